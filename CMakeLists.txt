@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.22)
+project(specwave VERSION 0.1.0 DESCRIPTION "Exact speculative execution of serial loops" LANGUAGES CXX)
+
+option(SPECWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SPECWAVE_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
+option(SPECWAVE_BENCHMARKS "Build the benchmarks" OFF)
+option(SPECWAVE_WERROR "Treat warnings in specwave's own targets as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/cuda.cmake)
+include(cmake/own_targets.cmake)
+find_package(TBB 2021 REQUIRED)
+
+# Headers sit in the folders of their layers, and are included as <specwave/...>.
+set(SPECWAVE_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${SPECWAVE_INCLUDE_DIR}/specwave)
+foreach(entry specwave.hpp kernels engine problems)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${entry} ${SPECWAVE_INCLUDE_DIR}/specwave/${entry} SYMBOLIC)
+endforeach()
+
+# Static, because it launches its users' kernels and so must share their CUDA runtime.
+add_library(specwave STATIC
+  engine/auto.cpp
+  engine/checks.cpp
+  engine/cpu.cpp
+  engine/report.cpp
+  kernels/cpu/executor.cpp
+  kernels/cpu/instruction_set.cpp
+  kernels/cpu/lane_group.cpp
+  kernels/cpu/memory.cpp
+  kernels/cpu/timing.cpp
+  kernels/cpu/transpose.cpp
+  kernels/cpu/workers.cpp)
+add_library(specwave::specwave ALIAS specwave)
+specwave_own_target(specwave)
+set_target_properties(specwave PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(specwave PUBLIC $<BUILD_INTERFACE:${SPECWAVE_INCLUDE_DIR}>)
+target_compile_features(specwave PUBLIC cxx_std_20)
+target_link_libraries(specwave PRIVATE TBB::tbb)
+
+# A fused multiply-add rounds once where the loop as written rounds twice, and a compiler fuses as it pleases, so
+# exactness needs contraction off. Without traps, conditionals vectorise. Relaxed constexpr lets kernels call std::min.
+target_compile_options(specwave PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off,-fno-trapping-math>")
+
+if(SPECWAVE_CUDA)
+  target_sources(specwave PRIVATE kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
+  target_link_libraries(specwave PRIVATE CUDA::cudart_static)
+else()
+  target_sources(specwave PRIVATE kernels/cuda/no_device.cpp)
+endif()
+
+if(SPECWAVE_TESTS)
+  enable_testing()
+endif()
+if(SPECWAVE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SPECWAVE_TESTS)
+  add_subdirectory(tests)
+endif()
+if(SPECWAVE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,39 @@
+// Times a solve and its baseline side by side, and holds their ratio against a target.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <cstring>
+#include <functional>
+#include <span>
+#include <string>
+
+namespace bench {
+
+struct Comparison {
+  std::function<void()> baseline;
+  std::function<void()> solve;
+  std::function<bool()> is_right;  ///< checks the last solve's outputs
+  double target = 0;               ///< the least baseline time / solve time; 0 if there is none
+};
+
+/// Registers a benchmark. `prepare` makes the data, and passes what to time to its argument.
+///
+/// The two sides take turns for about a second. The reported time is the solve's median; the counters are the baseline's
+/// median in microseconds, the ratio of the two and the target.
+using Compare = std::function<void(const Comparison&)>;
+void add(const std::string& name, std::function<void(const Compare&)> prepare);
+
+/// Whether any benchmark gave a wrong result.
+bool any_wrong();
+
+template <class A, class B>
+bool same_bytes(const A& a, const B& b) {
+  const auto bytes = std::as_bytes(std::span(a));
+  return bytes.size() == std::span(b).size_bytes() && std::memcmp(bytes.data(), std::data(b), bytes.size()) == 0;
+}
+
+void add_cpu_targets();
+void add_gpu_targets();
+
+}  // namespace bench

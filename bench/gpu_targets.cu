@@ -1,0 +1,72 @@
+// The speed targets of the Cuda back end, with default options.
+#include "compare.hpp"
+#include "loops.hpp"
+#include "workloads.hpp"
+
+#include <specwave/specwave.hpp>
+
+#include <thrust/copy.h>
+#include <thrust/device_vector.h>
+
+#include <string>
+#include <vector>
+
+namespace bench {
+namespace {
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw specwave::CudaError(cudaGetErrorString(status));
+}
+
+/// From a std::vector to a std::vector.
+template <class Grid, class Loop>
+void add_small_grid(const std::string& name, const Grid& grid, Loop loop, double target) {
+  add(name, [=](const Compare& compare) {
+    const std::vector<float> input = uniform_input(1440);
+    std::vector<GridRow> want(input.size());
+    std::vector<GridRow> got(input.size());
+    specwave::Cuda gpu;
+    compare({.baseline = [&] { loop(input, want); },
+             .solve = [&] { specwave::solve_into(gpu, grid, GridRow{}, input, got); },
+             .is_right = [&] { return same_bytes(got, want); },
+             .target = target});
+  });
+}
+
+template <class Step>
+void add_long_loop(const std::string& name) {
+  add("R5/" + name + "/vs_device_copy", [=](const Compare& compare) {
+    const std::vector<float> input = uniform_input(std::size_t{1} << 28);
+    const thrust::device_vector<float> device_input = input;
+    thrust::device_vector<float> device_output(input.size());
+    specwave::Cuda gpu;
+    compare({.baseline =
+                 [&] {
+                   check(cudaMemcpyAsync(device_output.data().get(), device_input.data().get(),
+                                         input.size() * sizeof(float), cudaMemcpyDeviceToDevice));
+                   check(cudaStreamSynchronize(nullptr));
+                 },
+             .solve = [&] { specwave::solve_into(gpu, Step{}, 0.F, device_input, device_output); },
+             .is_right =
+                 [&] {
+                   std::vector<float> want(input.size());
+                   std::vector<float> got(input.size());
+                   plain_loop(Step{}, input, want);
+                   thrust::copy(device_output.begin(), device_output.end(), got.begin());
+                   return same_bytes(got, want);
+                 },
+             .target = 0.88});
+  });
+}
+
+}  // namespace
+
+void add_gpu_targets() {
+  add_small_grid("R2/cascade", cascade(), cascade_loop, 2.7);
+  add_small_grid("R2/dense", dense(), dense_loop, 15);
+  add_long_loop<Leaky>("leaky");
+  add_long_loop<Clamped>("clamped");
+  add_long_loop<Quadratic>("quadratic");
+}
+
+}  // namespace bench

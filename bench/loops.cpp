@@ -1,0 +1,54 @@
+#include "loops.hpp"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <cstring>
+
+namespace bench {
+
+template <class Step>
+void plain_loop(const Step& shared_step, std::span<const float> input, std::span<float> output) {
+  const Step step = shared_step;
+  float state = 0;
+  for (std::size_t row = 0; row < input.size(); ++row) output[row] = step(state, input[row]);
+}
+
+template void plain_loop(const Leaky&, std::span<const float>, std::span<float>);
+template void plain_loop(const Clamped&, std::span<const float>, std::span<float>);
+template void plain_loop(const Quadratic&, std::span<const float>, std::span<float>);
+
+void cascade_loop(std::span<const float> rain, std::span<GridRow> grid) {
+  GridRow above{};
+  for (std::size_t r = 0; r < rain.size(); ++r) {
+    GridRow row;
+    for (int c = 0; c < width; ++c) {
+      row[c] = std::min(0.5F * above[c] + (c == 0 ? rain[r] : 0.5F * row[c - 1]), capacity_of(c));
+    }
+    grid[r] = above = row;
+  }
+}
+
+void dense_loop(std::span<const float> drive, std::span<GridRow> grid) {
+  static const DenseColumns columns = dense_columns();
+  GridRow above{};
+  for (std::size_t r = 0; r < drive.size(); ++r) {
+    GridRow row;
+    for (int c = 0; c < width; ++c) {
+      float sum = columns[c].input_weight * drive[r];
+      for (int j = 0; j < width; ++j) sum = std::fma(columns[c].above_weights[j], above[j], sum);
+      for (int j = 0; j < c; ++j) sum = std::fma(columns[c].left_weights[j], row[j], sum);
+      row[c] = std::min(std::max(sum, -1.F), 1.F);
+    }
+    grid[r] = above = row;
+  }
+}
+
+void parallel_copy(std::span<const float> input, std::span<float> output) {
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, input.size()),
+      [&](const auto& part) { std::memcpy(&output[part.begin()], &input[part.begin()], part.size() * sizeof(float)); },
+      tbb::static_partitioner{});
+}
+
+}  // namespace bench

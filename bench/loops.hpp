@@ -1,0 +1,20 @@
+// The baselines on the CPU: plain serial loops from a zero state, compiled for the very machine that runs them.
+#pragma once
+
+#include "workloads.hpp"
+
+#include <span>
+
+namespace bench {
+
+template <class Step>
+void plain_loop(const Step& step, std::span<const float> input, std::span<float> output);
+
+/// The grids are written out by hand, so that they owe nothing to the library.
+void cascade_loop(std::span<const float> rain, std::span<GridRow> grid);
+void dense_loop(std::span<const float> drive, std::span<GridRow> grid);
+
+/// memcpy, in one equal part for each thread.
+void parallel_copy(std::span<const float> input, std::span<float> output);
+
+}  // namespace bench

@@ -1,0 +1,26 @@
+# How specwave builds its own code. None of this reaches its users.
+
+function(specwave_own_target target)
+  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wnon-virtual-dtor -Woverloaded-virtual)
+  if(SPECWAVE_WERROR)
+    list(APPEND warnings -Werror)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+  endif()
+  list(JOIN warnings "," host_warnings)
+  # The host code that nvcc generates is not pedantic.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wold-style-cast>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings}>")
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
+endfunction()
+
+# An executable. Its PORTABLE sources use the GPU where they can: nvcc compiles them if there is one.
+function(specwave_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 program "" "" "PORTABLE")
+  add_executable(${target} ${program_UNPARSED_ARGUMENTS} ${program_PORTABLE})
+  if(SPECWAVE_CUDA AND program_PORTABLE)
+    set_source_files_properties(${program_PORTABLE} PROPERTIES LANGUAGE CUDA)
+  endif()
+  specwave_own_target(${target})
+  target_link_libraries(${target} PRIVATE specwave::specwave)
+endfunction()

@@ -1,0 +1,70 @@
+#include <specwave/engine/cpu.hpp>
+
+#include <specwave/engine/scheduler.hpp>
+#include <specwave/engine/tuning.hpp>
+#include <specwave/kernels/cpu/lane_group.hpp>
+
+#include <stdexcept>
+#include <string>
+
+namespace specwave {
+namespace {
+
+const std::byte* run_plain_loop(const detail::cpu::Kernel& kernel, detail::cpu::Scratch& memory, Report& report) {
+  using detail::cpu::LaneGroup;
+  const Index rows = kernel.shape().rows;
+  LaneGroup group(kernel, memory.reserve(LaneGroup::memory_bytes(kernel.shape())), 1);
+  group.run_from_start(1, rows);
+  report.rows = report.rows_executed = report.rows_serial = rows;
+  report.hardware = "scalar code";
+  return group.state(0);
+}
+
+}  // namespace
+
+const std::byte* Serial::run(const detail::cpu::Kernel& kernel, const Options& /*options*/, Report& report) {
+  report.backend = Backend::serial;
+  return run_plain_loop(kernel, memory_, report);
+}
+
+Cpu::Cpu(const CpuOptions& options)
+    : threads_(options.threads), instruction_set_(options.instruction_set.value_or(best_instruction_set())) {
+  if (threads_ && *threads_ < 1) {
+    throw std::invalid_argument("specwave: threads must be positive, got " + std::to_string(*threads_));
+  }
+  if (!is_supported(instruction_set_)) {
+    throw std::invalid_argument("specwave: this processor lacks " + std::string(to_string(instruction_set_)));
+  }
+}
+
+const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& options, Report& report) {
+  report.backend = Backend::cpu;
+  const Index rows = kernel.shape().rows;
+  const bool is_hand_set = options.block_rows || options.always_speculate;
+  if (rows < (is_hand_set ? 2 : detail::tuning::short_input_min_rows)) {
+    return run_plain_loop(kernel, resources_.lanes, report);
+  }
+
+  detail::cpu::Executor executor(kernel, resources_,
+                                 {threads_, detail::hand_set_blocks(options, rows), !options.always_speculate});
+  const detail::Schedule done = detail::schedule(executor, rows, options);
+
+  const detail::cpu::RowTimes& times = executor.row_times();
+  static_cast<Counts&>(report) = done.counts;
+  report.rows_executed += times.rows_run;
+  report.rows_in_trials += times.rows_run;
+  report.threads = executor.threads_used();
+  report.hardware = "scalar code";
+  if (times.lanes > 1 && report.windows > 0) {
+    report.hardware = std::to_string(times.lanes).append(" lanes, ").append(to_string(instruction_set_));
+  }
+  return executor.proven(done.last);
+}
+
+void detail::refuse_contraction() {
+  throw std::logic_error(
+      "specwave: this file fuses multiplications and additions, which changes results; compile it with "
+      "-ffp-contract=off, as linking specwave::specwave does");
+}
+
+}  // namespace specwave

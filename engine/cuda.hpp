@@ -1,0 +1,29 @@
+// The back end that runs on the GPU. This header needs no CUDA toolkit; solving does.
+#pragma once
+
+#include <specwave/kernels/cuda/device.hpp>
+
+#include <memory>
+
+namespace specwave {
+
+/// Speculates on the device that is current when it is made. It keeps its scratch memory from call to call, and serves
+/// one call at a time. Solve with it from a file that nvcc compiles.
+class Cuda {
+ public:
+  /// Works in the legacy default stream. Throws CudaError if there is no device.
+  Cuda() : Cuda(nullptr) {}
+
+  /// Works in `stream`, a `cudaStream_t` that must outlive the last call, after whatever is queued there.
+  explicit Cuda(CUstream_st* stream) : device_(std::make_unique<detail::gpu::Device>(stream)) {}
+
+  /// Whether there is a device to run on.
+  static bool available() { return detail::gpu::why_no_device().empty(); }
+
+  detail::gpu::Device& device() { return *device_; }
+
+ private:
+  std::unique_ptr<detail::gpu::Device> device_;
+};
+
+}  // namespace specwave

@@ -1,0 +1,128 @@
+// A whole solve as one kernel: upload, every pass of the scheduler, download.
+#pragma once
+
+#include <specwave/engine/counts.hpp>
+#include <specwave/engine/guess.hpp>
+#include <specwave/engine/options.hpp>
+#include <specwave/engine/scheduler.hpp>
+#include <specwave/kernels/cuda/device_check.cuh>
+#include <specwave/kernels/cuda/executor.cuh>
+#include <specwave/kernels/cuda/tile.cuh>
+#include <specwave/kernels/cuda/transfer.hpp>
+#include <specwave/kernels/rounding.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <cuda/std/chrono>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace specwave::detail::gpu {
+
+/// What the kernel tells the host.
+template <class State>
+struct Outcome {
+  Slot<State> end;
+  Counts counts;
+  std::int64_t transfer_nanoseconds;
+  bool rounds_exactly;  ///< if not, nothing ran
+};
+
+template <class Team>
+struct Launch {
+  using Loop = typename Team::Loop;
+  using State = typename Loop::State;
+
+  /// An argument's fields are free operands, but it has a size limit and serves only one address at a time.
+  static constexpr bool holds_loop = sizeof(Loop) <= tuning::gpu::max_argument_bytes && !Team::reads_loop_by_lane;
+
+  std::conditional_t<holds_loop, Loop, const Loop*> loop;
+  Options options;
+  Capacity capacity;
+  RoundingProbe rounding;
+  KernelCopy upload;
+  KernelCopy download;
+  Tally* tallies;
+  Slot<State>* slots;
+  Outcome<State>* outcome;
+
+  __device__ const Loop& get_loop() const {
+    if constexpr (holds_loop) {
+      return loop;
+    } else {
+      return *loop;
+    }
+  }
+};
+
+/// All threads share the copy. Each has several loads in flight, since one end is across the bus.
+__device__ inline void copy_together(const KernelCopy& copy) {
+  constexpr int batch = 8;
+  const auto* from = static_cast<const Piece*>(copy.from);
+  auto* to = static_cast<Piece*>(copy.to);
+  const std::size_t pieces = copy.bytes / sizeof(Piece);
+  const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
+#pragma unroll 1
+  for (std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; first < pieces; first += batch * threads) {
+    Piece held[batch];
+    SPECWAVE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if (first + i * threads < pieces) held[i] = from[first + i * threads];
+    }
+    SPECWAVE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if (first + i * threads < pieces) to[first + i * threads] = held[i];
+    }
+  }
+}
+
+/// Never called; see device_check.cuh.
+template <class Loop>
+__device__ void check_loop_is_marked(const Loop& loop) {
+  using Rule = decltype(loop.guess);
+  typename Loop::State state = loop.start;
+  const typename Loop::Input input = loop.source[0];
+  check_step_is_marked(loop.step, state, input);
+  if constexpr (requires { loop.guess.function; }) {
+    must_be_marked_SPECWAVE_FN(loop.guess.function, input);
+  } else if constexpr (std::is_same_v<Rule, MemberGuess> && GuessesFromInput<typename Loop::Step, typename Loop::Input>) {
+    static_cast<void>(loop.step.guess(input));
+  } else if constexpr (std::is_same_v<Rule, MemberGuess>) {
+    static_cast<void>(loop.step.guess());
+  }
+}
+
+template <class Team>
+__global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size)
+    solve_kernel(const __grid_constant__ Launch<Team> launch) {
+  using Clock = ::cuda::std::chrono::system_clock;
+  extern __shared__ Piece tiles[];
+  const auto& loop = launch.get_loop();
+  if (false) check_loop_is_marked(loop);  // NOLINT(readability-simplify-boolean-expr)
+
+  const RoundingProbe& probe = launch.rounding;
+  const bool exact = !RoundingProbe::contracts(probe.near_one, probe.its_square) && !RoundingProbe::flushes(probe.least_normal);
+  if (is_first_thread()) launch.outcome->rounds_exactly = exact;
+  if (!exact) return;
+
+  const auto upload_began = Clock::now();
+  const TallyBoard board(launch.tallies);
+  copy_together(launch.upload);
+  sync_launch();
+  auto transfer_time = launch.upload.bytes > 0 ? Clock::now() - upload_began : Clock::duration{};
+
+  Executor<Team> executor(loop, launch.capacity, launch.slots, board, reinterpret_cast<std::byte*>(tiles));
+  const Schedule done = schedule(executor, loop.rows, launch.options);
+
+  const auto download_began = Clock::now();
+  copy_together(launch.download);
+  if (is_first_thread()) {
+    if (launch.download.bytes > 0) transfer_time += Clock::now() - download_began;
+    launch.outcome->end = executor.proven(done.last);
+    launch.outcome->counts = done.counts;
+    launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(transfer_time).count();
+  }
+}
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,111 @@
+// What a step must be, and the types that follow from it.
+#pragma once
+
+#include <specwave/engine/registry.hpp>
+#include <specwave/kernels/fields.hpp>
+#include <specwave/kernels/grid.hpp>
+#include <specwave/kernels/loop.hpp>
+
+#include <algorithm>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+
+namespace specwave::detail {
+
+// Declared only, to read off a signature. They also match noexcept functions.
+template <class Result, class First, class... Rest>
+std::type_identity<First> first_parameter(Result (*)(First, Rest...));
+template <class Result, class Class, class First, class... Rest>
+std::type_identity<First> first_parameter(Result (Class::*)(First, Rest...) const);
+template <class Result, class Class, class First, class... Rest>
+std::type_identity<First> first_parameter(Result (Class::*)(First, Rest...));
+template <class Step>
+auto first_parameter(const Step&) -> decltype(first_parameter(&Step::operator()));
+
+/// A step whose call is neither a template nor overloaded.
+template <class Step>
+concept HasSignature = requires(const Step& step) { first_parameter(step); };
+
+template <class Step>
+concept IsGrid = is_grid<Step> || is_registry<Step>;
+
+template <class Step, class Start>
+auto deduce_state() {
+  if constexpr (IsGrid<Step>) {
+    return std::type_identity<typename Step::State>{};
+  } else if constexpr (HasSignature<Step>) {
+    using First = typename decltype(first_parameter(std::declval<const Step&>()))::type;
+    return std::type_identity<std::remove_cvref_t<First>>{};
+  } else {
+    return std::type_identity<Start>{};
+  }
+}
+
+/// The step's first parameter; for a generic step, the start's type.
+template <class Step, class Start>
+using StateOf = typename decltype(deduce_state<Step, Start>())::type;
+
+template <class Step, class State, class Input>
+concept TakesTemporaryState =
+    std::is_invocable_v<const Step&, State, const Input&> || std::is_invocable_v<const Step&, State>;
+
+template <class Step, class State, class Input>
+using CallResult = std::remove_cvref_t<decltype(call_with_input(std::declval<const Step&>(), std::declval<const Input&>(),
+                                                                std::declval<State&>()))>;
+
+/// A row of a grid may be given as any range of cells.
+template <class Step, class Value>
+concept RowFor = IsGrid<Step> && std::ranges::sized_range<const Value> &&
+                 std::is_convertible_v<std::ranges::range_value_t<const Value>, typename Step::Cell>;
+
+template <class Step, class State, class Value>
+concept ConvertsToState = RowFor<Step, Value> || (!IsGrid<Step> && std::is_convertible_v<const Value&, State>);
+
+/// Fails the build with the first reason why the step cannot run, and returns whether it can.
+template <class Step, class Start, class Input>
+constexpr bool check_step() {
+  using State = StateOf<Step, Start>;
+  constexpr bool never = sizeof(Step*) == 0;
+  if constexpr (!Plain<Input>) {
+    static_assert(never, "specwave: an input must be a plain value that owns no memory");
+  } else if constexpr (!ConvertsToState<Step, State, Start>) {
+    static_assert(never, "specwave: the start does not convert to the state, which is the step's first parameter");
+  } else if constexpr (is_registry<Step>) {
+    constexpr bool converts = std::is_convertible_v<const Input&, typename Step::Input>;
+    static_assert(converts, "specwave: the input does not convert to the registry's input type");
+    return converts;
+  } else if constexpr (is_grid<Step>) {
+    return Step::template check_columns<Input>();
+  } else if constexpr (!Plain<State>) {
+    static_assert(never, "specwave: a state must be a plain value: default-constructible, copyable, owning no memory");
+  } else if constexpr (!HasSignature<Step> && std::is_integral_v<State> && std::is_floating_point_v<Input>) {
+    static_assert(never, "specwave: a generic step takes the start's type, and an integer would truncate: write 0.f");
+  } else if constexpr (TakesTemporaryState<Step, State, Input>) {
+    static_assert(never, "specwave: a step updates its state, so it must take it as State& (or auto&), not by value");
+  } else if constexpr (!CallableWithInput<Step, Input, State>) {
+    static_assert(never, "specwave: a step is called as step(State&, input) or step(State&), and must be const");
+  } else {
+    using Output = CallResult<Step, State, Input>;
+    constexpr bool is_plain = std::is_void_v<Output> || Plain<Output>;
+    static_assert(is_plain, "specwave: a step's output must be a plain value that owns no memory");
+    return is_plain;
+  }
+  return false;
+}
+
+/// Converts a start or a guess. Throws std::invalid_argument, calling it `name`, for a row of the wrong width.
+template <class State, class Step, class Value>
+State to_state([[maybe_unused]] const Step& step, const Value& value, [[maybe_unused]] const char* name) {
+  if constexpr (IsGrid<Step>) {
+    State row;
+    if constexpr (is_registry<Step>) row.resize(static_cast<std::size_t>(step.size()));
+    check_row_width(std::ranges::size(value), static_cast<int>(row.size()), name);
+    std::ranges::transform(value, row.begin(), [](const auto& cell) { return static_cast<typename Step::Cell>(cell); });
+    return row;
+  } else {
+    return static_cast<State>(value);
+  }
+}
+
+}  // namespace specwave::detail

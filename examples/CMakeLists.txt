@@ -1,0 +1,5 @@
+specwave_program(example_loop loop.cpp)
+specwave_program(example_columns columns.cpp)
+if(SPECWAVE_CUDA)
+  specwave_program(example_device device.cu)
+endif()

@@ -1,0 +1,63 @@
+// What the rest of the library needs from the compiler.
+#pragma once
+
+#include <cstdint>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__ASSOCIATIVE_MATH__)
+#error "specwave returns the serial loop's exact bits, which -ffast-math and its parts leave undefined"
+#endif
+
+#define SPECWAVE_PRAGMA(text) _Pragma(#text)
+
+#ifdef __CUDACC__
+/// Marks a function that may run on the GPU. Expands to nothing outside CUDA files.
+#define SPECWAVE_FN __host__ __device__
+#else
+#define SPECWAVE_FN
+#endif
+
+#define SPECWAVE_INLINE inline __attribute__((always_inline))
+
+#ifdef __NVCC__
+// nvcc only warns when a SPECWAVE_FN function calls a host-only one, and then drops the call.
+#pragma nv_diag_error 20011
+// Its front end does not know the host compiler's loop pragmas, but passes them on.
+#pragma nv_diag_suppress 1675
+// Lets a shared template call a host-only functor on the CPU. kernels/cuda/device_check.cuh restores the check.
+#define SPECWAVE_CALLS_USER_CODE SPECWAVE_PRAGMA(nv_exec_check_disable)
+#else
+#define SPECWAVE_CALLS_USER_CODE
+#endif
+
+// SPECWAVE_UNROLL flattens a loop of known length, so that the arrays it indexes can live in registers.
+// SPECWAVE_EACH_LANE tells the vectoriser that no iteration reads what another writes.
+#if defined(__CUDA_ARCH__)
+#define SPECWAVE_UNROLL SPECWAVE_PRAGMA(unroll)
+#define SPECWAVE_EACH_LANE
+#elif defined(__clang__)
+#define SPECWAVE_UNROLL SPECWAVE_PRAGMA(unroll)
+#define SPECWAVE_EACH_LANE
+#else
+#define SPECWAVE_UNROLL SPECWAVE_PRAGMA(GCC unroll 64)
+#define SPECWAVE_EACH_LANE SPECWAVE_PRAGMA(GCC ivdep)
+#endif
+
+namespace specwave {
+
+/// A row number, or a count of rows or blocks.
+using Index = std::int64_t;
+
+namespace detail {
+
+template <class T>
+SPECWAVE_FN constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+SPECWAVE_FN constexpr T round_up(T value, T multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+}  // namespace detail
+}  // namespace specwave

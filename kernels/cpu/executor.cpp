@@ -1,0 +1,141 @@
+#include <specwave/kernels/cpu/executor.hpp>
+
+#include <specwave/kernels/cpu/workers.hpp>
+#include <specwave/kernels/ledger.hpp>
+#include <specwave/kernels/stopwatch.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <span>
+
+namespace specwave::detail::cpu {
+
+namespace tuned = tuning::cpu;
+
+Executor::Executor(const Kernel& kernel, Resources& resources, const Request& request)
+    : kernel_(kernel), blocks_(resources.blocks), timed_(request.timed) {
+  const Kernel::Shape& shape = kernel.shape();
+  const std::size_t group_bytes = LaneGroup::memory_bytes(shape);
+  times_.lanes = shape.lanes;
+  if (timed_) {
+    lane_memory_ = resources.lanes.reserve(group_bytes);
+    LaneGroup group = lane_group(0);
+    times_ = time_rows(shape, group);
+  }
+  serial_time_ = times_.serial;
+  wave_time_ = times_.group;
+
+  const double lane_time = times_.group / times_.lanes * static_cast<double>(shape.rows);
+  if (workers_for(lane_time, 2) > 1) {
+    const int available = available_threads();
+    threads_ = workers_for(lane_time, std::min(available, request.max_threads.value_or(available)));
+  }
+  lane_memory_ = resources.lanes.reserve(group_bytes * static_cast<std::size_t>(threads_));
+
+  const Capacity planned = capacity();
+  slots_.state_bytes = shape.state_bytes;
+  slots_.max_blocks = blocks_in_ledger(request.blocks.value_or(planned.lanes * planned.max_waves), shape.state_bytes);
+  slots_.memory = resources.ledger.reserve(ledger_bytes(slots_.max_blocks, shape.state_bytes));
+}
+
+Capacity Executor::capacity() const {
+  const auto row_cost = static_cast<float>(wave_time_ / serial_time_);
+  return {.lanes = Index{times_.lanes} * threads_,
+          .row_cost = row_cost,
+          .least_row_cost = std::min(row_cost, static_cast<float>(times_.group / times_.serial)),
+          .pass_cost = timed_ ? static_cast<float>(pass_time() / serial_time_) : 0,
+          .max_waves = threads_ > 1 ? tuned::max_waves : 1,
+          .max_blocks = slots_.max_blocks,
+          .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows)};
+}
+
+Tally Executor::run(const Pass& pass) {
+  const Stopwatch watch;
+  Tally tally;
+  list_blocks(pass);
+  if (pass.kind == PassKind::serial) {
+    lane_group(0).run(blocks_, pass, slots_, tally);
+  } else if (!blocks_.empty()) {
+    tally = run_listed(pass);
+  }
+  last_time_ = watch.nanoseconds();
+  if (timed_ && !tally.threw) learn(pass);
+  return tally;
+}
+
+LaneGroup Executor::lane_group(int worker) const {
+  const std::size_t offset = LaneGroup::memory_bytes(kernel_.shape()) * static_cast<std::size_t>(worker);
+  return {kernel_, lane_memory_ + offset, std::max(1, static_cast<int>(times_.group / times_.serial))};
+}
+
+/// Validation: keeps the blocks that must run.
+void Executor::list_blocks(const Pass& pass) {
+  const Ledger ledger(slots_, pass);
+  std::byte* const scratch = lane_group(0).state(0);
+  blocks_.clear();
+  for (Index block = pass.first_block; block < pass.end_block; ++block) {
+    if (pass.kind != PassKind::repair || ledger.begin(block, scratch) != Begin::skip) blocks_.push_back(block);
+  }
+}
+
+Tally Executor::run_listed(const Pass& pass) {
+  const std::size_t count = blocks_.size();
+  const auto lanes = static_cast<std::size_t>(times_.lanes);
+  const double row_time = std::min(static_cast<double>(count) * times_.serial,
+                                   static_cast<double>(ceil_div(count, lanes)) * times_.group);
+  const int workers = workers_for(row_time * static_cast<double>(pass.window.block_rows + pass.window.warm_up_rows),
+                                  static_cast<int>(std::min(count, static_cast<std::size_t>(threads_))));
+  const std::size_t group_size = std::min(lanes, ceil_div(count, static_cast<std::size_t>(workers)));
+
+  Tally total;
+  std::mutex total_mutex;
+  std::atomic<std::size_t> next{0};
+  const auto work = [&](int worker) {
+    Tally tally;
+    try {
+      LaneGroup group = lane_group(worker);
+      for (std::size_t first = next.fetch_add(group_size); first < count; first = next.fetch_add(group_size)) {
+        group.run(std::span(blocks_).subspan(first, std::min(group_size, count - first)), pass, slots_, tally);
+      }
+    } catch (...) {  // the state may have been a wrong guess; the serial loop will throw again if it was not
+      tally.threw = true;
+      next = count;
+    }
+    const std::scoped_lock lock(total_mutex);
+    total += tally;
+  };
+  if (workers == 1) {
+    work(0);
+  } else {
+    run_workers(workers, std::ref(work));
+  }
+  threads_used_ = std::max(threads_used_, workers);
+  total.blocks = static_cast<Index>(count);
+  return total;
+}
+
+/// How many of `most` threads are worth waking for so much work.
+int Executor::workers_for(double nanoseconds, int most) const {
+  if (!timed_) return most;
+  return static_cast<int>(std::clamp(nanoseconds / tuned::min_nanoseconds_per_thread, 1.0, static_cast<double>(most)));
+}
+
+double Executor::pass_time() const { return threads_ > 1 ? tuned::threaded_pass_nanoseconds : tuned::pass_nanoseconds; }
+
+/// Replaces the times taken on a few cached rows by those of the real input, with its cache misses and page faults.
+void Executor::learn(const Pass& pass) {
+  const Window& window = pass.window;
+  if (last_time_ < 10 * pass_time()) return;
+  if (pass.kind == PassKind::serial) {
+    serial_time_ = last_time_ / static_cast<double>(window.rows);
+    // A wave that was slow only once, say by losing its core, must not rule out speculation for good.
+    wave_time_ = (wave_time_ + times_.group) / 2;
+  } else if (pass.kind == PassKind::speculate) {
+    const Index waves = ceil_div(window.blocks, Index{times_.lanes} * threads_);
+    wave_time_ = last_time_ / static_cast<double>(waves * (window.block_rows + window.warm_up_rows));
+  }
+}
+
+}  // namespace specwave::detail::cpu

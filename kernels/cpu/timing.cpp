@@ -1,0 +1,49 @@
+#include <specwave/kernels/cpu/timing.hpp>
+
+#include <specwave/kernels/stopwatch.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <algorithm>
+
+namespace specwave::detail::cpu {
+
+RowTimes time_rows(const Kernel::Shape& shape, LaneGroup& group) {
+  namespace tuned = tuning::cpu;
+  RowTimes times;
+  const auto time_a_row = [&](int blocks, Index rows) {
+    const Stopwatch watch;
+    group.run_from_start(blocks, rows);
+    times.rows_run += rows;
+    return std::max(watch.nanoseconds(), 1.0) / static_cast<double>(rows);
+  };
+  const auto loop_time = [&] { return times.serial * static_cast<double>(shape.rows); };
+
+  // Each attempt can only overestimate: by cold caches, by an interrupt, or by the clock's own time.
+  const Index most_rows = std::max(shape.rows / 8, Index{1});
+  Index rows = std::clamp(shape.rows / tuned::rows_per_timed_row, Index{1}, tuned::first_timed_rows);
+  times.serial = time_a_row(1, rows);
+  for (Index last = 0; last == 0 || rows > last;) {
+    if (loop_time() < tuned::min_loop_nanoseconds) break;
+    last = rows = std::clamp(static_cast<Index>(2 * tuned::min_timing_nanoseconds / times.serial), rows, most_rows);
+    times.serial = std::min(times.serial, time_a_row(1, rows));
+    if (times.serial * static_cast<double>(rows) < tuned::min_timing_nanoseconds) rows = std::min(rows + 1, most_rows);
+  }
+  times.group = times.serial;
+  if (shape.lanes == 1 || loop_time() < tuned::min_loop_nanoseconds) return times;
+
+  // One row says how many more are affordable, and those dilute the cost of loading the lanes.
+  double in_lanes = time_a_row(shape.lanes, 1);
+  for (Index last = 1;;) {
+    const double affordable = loop_time() * tuned::lane_timing_share / in_lanes;
+    rows = static_cast<Index>(std::min(affordable, static_cast<double>(std::min(most_rows, tuned::max_timed_lane_rows))));
+    if (rows < 2 * last) break;
+    in_lanes = std::min(in_lanes, time_a_row(shape.lanes, last = rows));
+  }
+  if (in_lanes < times.serial * shape.lanes) {
+    times.group = in_lanes;
+    times.lanes = shape.lanes;
+  }
+  return times;
+}
+
+}  // namespace specwave::detail::cpu

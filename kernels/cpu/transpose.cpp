@@ -1,0 +1,136 @@
+#include <specwave/kernels/cpu/transpose.hpp>
+
+#include <specwave/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+namespace specwave::detail::cpu {
+namespace {
+
+/// A square of kSize x kSize words, one vector for each row.
+template <class Word, std::size_t kSize>
+struct Square {
+  using Vector __attribute__((vector_size(kSize * sizeof(Word)))) = Word;
+
+  /// x86 shuffles are cheapest within, or of, whole 16-byte blocks.
+  static constexpr std::size_t block_words = std::min(kSize, 16 / sizeof(Word));
+  static constexpr std::size_t blocks = kSize / block_words;
+
+  Vector rows[kSize];
+
+  SPECWAVE_INLINE void transpose() {
+    SPECWAVE_UNROLL
+    for (std::size_t block = 0; block < blocks; ++block) transpose_units<1, block_words>(block * block_words);
+    SPECWAVE_UNROLL
+    for (std::size_t word = 0; word < block_words; ++word) transpose_units<block_words, blocks>(word);
+  }
+
+ private:
+  /// Transposes kCount rows, kUnit apart, as squares of kCount units of kUnit words: log2(kCount) perfect shuffles.
+  template <std::size_t kUnit, std::size_t kCount>
+  SPECWAVE_INLINE void transpose_units(std::size_t first) {
+    SPECWAVE_UNROLL
+    for (std::size_t done = 1; done < kCount; done *= 2) {
+      Vector next[kCount];
+      SPECWAVE_UNROLL
+      for (std::size_t i = 0; i < kCount / 2; ++i) {
+        const Vector& low = rows[first + i * kUnit];
+        const Vector& high = rows[first + (i + kCount / 2) * kUnit];
+        interleave<kUnit, kCount, 0>(low, high, next[2 * i], std::make_index_sequence<kSize>{});
+        interleave<kUnit, kCount, 1>(low, high, next[2 * i + 1], std::make_index_sequence<kSize>{});
+      }
+      SPECWAVE_UNROLL
+      for (std::size_t i = 0; i < kCount; ++i) rows[first + i * kUnit] = next[i];
+    }
+  }
+
+  /// Within each span of kCount units, alternates the units of one half of `a` and of `b`.
+  template <std::size_t kUnit, std::size_t kCount, std::size_t kHalf, std::size_t... kWord>
+  SPECWAVE_INLINE static void interleave(const Vector& a, const Vector& b, Vector& out,
+                                         std::index_sequence<kWord...> /*words*/) {
+    constexpr auto origin = [](std::size_t word) {
+      const std::size_t span = kUnit * kCount;
+      const std::size_t unit = word % span / kUnit;
+      return unit % 2 * kSize + word / span * span + (kHalf * kCount / 2 + unit / 2) * kUnit + word % kUnit;
+    };
+    out = __builtin_shufflevector(a, b, origin(kWord)...);
+  }
+};
+
+template <bool kForWriting>
+SPECWAVE_INLINE void prefetch_ahead(const std::byte* place) {
+  // As an integer, since the address may lie past the array.
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + tuning::cpu::prefetch_bytes;
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead), kForWriting, 2);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// Moves all runs in squares of kSize words, or smaller ones if the runs are shorter. Memory is const for kToTile.
+template <class Word, std::size_t kSize, bool kToTile, class Memory, class Tile>
+SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
+  if constexpr (kSize > 1) {
+    if (runs.words < kSize) return move_runs<Word, kSize / 2, kToTile>(base, runs, tile);
+  }
+  constexpr std::size_t vector_bytes = kSize * sizeof(Word);
+  const auto lanes = static_cast<std::size_t>(runs.lanes);
+  for (std::size_t lane = 0; lane < lanes; lane += kSize) {
+    for (std::size_t next = 0; next < runs.words; next += kSize) {
+      const std::size_t word = std::min(next, runs.words - kSize);  // the last square overlaps the one before
+      Memory* const memory = base + word * sizeof(Word);
+      Tile* const corner = tile + (word * lanes + lane) * sizeof(Word);
+      if (runs.prefetch && next * sizeof(Word) % 64 == 0) {
+        SPECWAVE_UNROLL
+        for (std::size_t i = 0; i < kSize; ++i) prefetch_ahead<!kToTile>(memory + runs.offsets[lane + i]);
+      }
+      Square<Word, kSize> square;
+      SPECWAVE_UNROLL
+      for (std::size_t i = 0; i < kSize; ++i) {
+        const std::byte* from = kToTile ? memory + runs.offsets[lane + i] : corner + i * lanes * sizeof(Word);
+        std::memcpy(&square.rows[i], from, vector_bytes);
+      }
+      if constexpr (kSize > 1) square.transpose();
+      SPECWAVE_UNROLL
+      for (std::size_t i = 0; i < kSize; ++i) {
+        if constexpr (kToTile) {
+          std::memcpy(corner + i * lanes * sizeof(Word), &square.rows[i], vector_bytes);
+        } else {
+          std::memcpy(memory + runs.offsets[lane + i], &square.rows[i], vector_bytes);
+        }
+      }
+    }
+  }
+}
+
+template <class Word, InstructionSet kSet, bool kToTile, class Memory, class Tile>
+void move(Memory* base, const Runs& runs, Tile* tile) {
+  constexpr std::size_t register_bytes = kSet == InstructionSet::avx512 ? 64 : (kSet == InstructionSet::avx2 ? 32 : 16);
+  constexpr std::size_t size = std::min<std::size_t>(register_bytes / sizeof(Word), lane_multiple);
+  const auto work = [&]() SPECWAVE_INLINE_LAMBDA { move_runs<Word, size, kToTile>(base, runs, tile); };
+  if constexpr (kSet == InstructionSet::avx512) {
+    run_as_avx512(work);
+  } else if constexpr (kSet == InstructionSet::avx2) {
+    run_as_avx2(work);
+  } else {
+    run_as_baseline(work);
+  }
+}
+
+template <class Word, InstructionSet kSet>
+constexpr Transposer both_ways{move<Word, kSet, true>, move<Word, kSet, false>};
+
+template <InstructionSet kSet>
+constexpr std::array by_word_size{both_ways<std::uint8_t, kSet>, both_ways<std::uint16_t, kSet>,
+                                  both_ways<std::uint32_t, kSet>, both_ways<std::uint64_t, kSet>};
+
+}  // namespace
+
+Transposer transposer(InstructionSet set, std::size_t word_bytes) {
+  static constexpr std::array table{by_word_size<InstructionSet::baseline>, by_word_size<InstructionSet::avx2>,
+                                    by_word_size<InstructionSet::avx512>};
+  return table[static_cast<std::size_t>(set)][static_cast<std::size_t>(__builtin_ctzll(word_bytes))];
+}
+
+}  // namespace specwave::detail::cpu

@@ -1,0 +1,28 @@
+#include <specwave/kernels/cpu/workers.hpp>
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/partitioner.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace specwave::detail::cpu {
+
+int available_threads() {
+  const std::size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return static_cast<int>(std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()), allowed));
+}
+
+void run_workers(int workers, const std::function<void(int)>& work) {
+  // A context of our own carries this thread's floating-point mode, where workers would keep the arena's, and does not
+  // share the caller's cancellation, which would skip blocks.
+  tbb::task_group_context context(tbb::task_group_context::isolated,
+                                  tbb::task_group_context::default_traits | tbb::task_group_context::fp_settings);
+  // While it waits, this thread must not start a task of the caller's that might use the same back end.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, workers, work, tbb::simple_partitioner{}, context); });
+}
+
+}  // namespace specwave::detail::cpu

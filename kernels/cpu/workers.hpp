@@ -1,0 +1,15 @@
+// The library's only contact with threads.
+#pragma once
+
+#include <functional>
+
+namespace specwave::detail::cpu {
+
+/// The threads of the caller's TBB arena.
+int available_threads();
+
+/// Calls `work(0)` to `work(workers - 1)`, at once where threads are free, under the caller's floating-point mode.
+/// `work` must not throw.
+void run_workers(int workers, const std::function<void(int)>& work);
+
+}  // namespace specwave::detail::cpu

@@ -1,0 +1,117 @@
+#include <specwave/kernels/cuda/device.hpp>
+
+#include <specwave/kernels/tuning.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <string_view>
+
+namespace specwave::detail::gpu {
+namespace {
+
+std::string describe(cudaError_t status) {
+  cudaGetLastError();  // reported here, so the caller's next check must not find it again
+  return std::string(cudaGetErrorName(status)) + " (" + cudaGetErrorString(status) + ")";
+}
+
+void check(cudaError_t status, std::string_view doing) {
+  if (status != cudaSuccess) throw CudaError("specwave: " + describe(status) + " while " + std::string(doing));
+}
+
+}  // namespace
+
+std::string why_no_device() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess) return "no CUDA device: " + describe(status);
+  return count == 0 ? "no CUDA device" : "";
+}
+
+Device::Device(CUstream_st* stream) : stream_(stream == nullptr ? cudaStreamLegacy : stream) {
+  if (const std::string why = why_no_device(); !why.empty()) throw CudaError("specwave: " + why);
+  check(cudaGetDevice(&ordinal_), "finding the current device");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal_), "reading the device's properties");
+  name_ = properties.name;
+  multiprocessors_ = properties.multiProcessorCount;
+  max_shared_bytes_ = properties.sharedMemPerBlockOptin;
+  if (properties.cooperativeLaunch == 0 || properties.unifiedAddressing == 0) {
+    throw CudaError("specwave: " + name_ + " lacks cooperative launches or unified addressing");
+  }
+}
+
+Device::~Device() {
+  for (const Area area : {Area::ledger, Area::upload, Area::output, Area::pinned}) release(area);
+}
+
+Device::Scope::Scope(const Device& device) {
+  check(cudaGetDevice(&callers_ordinal_), "finding the current device");
+  switched_ = callers_ordinal_ != device.ordinal_;
+  if (switched_) check(cudaSetDevice(device.ordinal_), "selecting the device");
+}
+
+Device::Scope::~Scope() {
+  if (switched_) cudaSetDevice(callers_ordinal_);
+}
+
+std::byte* Device::reserve(Area area, std::size_t bytes) {
+  Allocation& held = areas_[static_cast<std::size_t>(area)];
+  if (bytes > held.bytes) {
+    release(area);
+    void* memory = nullptr;
+    const bool pinned = area == Area::pinned;
+    check(pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) : cudaMalloc(&memory, bytes),
+          "allocating " + std::to_string(bytes) + (pinned ? " bytes of pinned memory" : " bytes of device memory"));
+    held = {memory, bytes};
+    ++allocations_;
+  }
+  return static_cast<std::byte*>(held.memory);
+}
+
+void Device::release(Area area) noexcept {
+  Allocation& held = areas_[static_cast<std::size_t>(area)];
+  if (held.memory == nullptr) return;
+  // Freeing fails only once the context is gone, and its memory with it.
+  static_cast<void>(area == Area::pinned ? cudaFreeHost(held.memory) : cudaFree(held.memory));
+  held = {};
+}
+
+void* Device::device_address(const void* memory) const {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "looking up a pointer");
+  return attributes.type == cudaMemoryTypeUnregistered ? nullptr : attributes.devicePointer;
+}
+
+Device::Residency Device::residency(const void* kernel, std::size_t shared_bytes_per_warp) {
+  if (const auto known = residencies_.find(kernel); known != residencies_.end()) return known->second;
+
+  int warps = tuning::gpu::warps_per_thread_block;
+  const auto shared_bytes = [&] { return static_cast<std::size_t>(warps) * shared_bytes_per_warp; };
+  while (warps > 1 && shared_bytes() + tuning::gpu::static_shared_bytes > max_shared_bytes_) --warps;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes())),
+        "loading the kernel");
+  int per_multiprocessor = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, warps * warp_size, shared_bytes()),
+        "sizing the launch");
+  per_multiprocessor = std::clamp(per_multiprocessor, 1, tuning::gpu::max_warps_per_multiprocessor / warps);
+  return residencies_[kernel] = {warps, per_multiprocessor * multiprocessors_};
+}
+
+void Device::launch(const void* kernel, void* argument, int thread_blocks, int warps,
+                    std::size_t shared_bytes_per_warp) {
+  const dim3 grid(static_cast<unsigned>(thread_blocks));
+  const dim3 threads(static_cast<unsigned>(warps * warp_size));
+  const std::size_t shared_bytes = static_cast<std::size_t>(warps) * shared_bytes_per_warp;
+  // A single thread block needs no promise about others.
+  const auto launch_kernel = thread_blocks == 1 ? cudaLaunchKernel : cudaLaunchCooperativeKernel;
+  check(launch_kernel(kernel, grid, threads, &argument, shared_bytes, stream_), "launching the kernel");
+}
+
+void Device::copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying between host and device");
+}
+
+void Device::wait() { check(cudaStreamSynchronize(stream_), "waiting for the device"); }
+
+}  // namespace specwave::detail::gpu

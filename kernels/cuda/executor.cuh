@@ -1,0 +1,206 @@
+// Runs the scheduler's passes inside one launch. Every thread makes every call, and all get the same answers.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+#include <specwave/kernels/cuda/team.cuh>
+#include <specwave/kernels/cuda/warp.cuh>
+#include <specwave/kernels/fields.hpp>
+#include <specwave/kernels/ledger.hpp>
+#include <specwave/kernels/pass.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <cooperative_groups.h>
+
+#include <cub/warp/warp_reduce.cuh>
+#include <cuda/atomic>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace specwave::detail::gpu {
+
+/// A barrier for the whole launch.
+__device__ inline void sync_launch() {
+  if (gridDim.x == 1) {
+    __syncthreads();
+  } else {
+    cooperative_groups::this_grid().sync();
+  }
+}
+
+__device__ inline bool is_first_thread() { return blockIdx.x == 0 && threadIdx.x == 0; }
+
+/// A state as canonical bytes, aligned for wide loads.
+template <class State>
+struct alignas(sizeof(State) > 8 ? 16 : (sizeof(State) > 4 ? 8 : 4)) Slot {
+  std::uint32_t words[ceil_div(sizeof(State), sizeof(std::uint32_t))];
+
+  __device__ SPECWAVE_INLINE static Slot of(const State& state) {
+    Slot slot{};
+    store_canonical(state, reinterpret_cast<std::byte*>(slot.words));
+    return slot;
+  }
+};
+
+/// The ledger's storage. All `kThreads` threads of a team hold the same state, and one of them writes it.
+template <class State, int kThreads>
+struct DeviceSlots {
+  Slot<State>* slots;
+  Index max_blocks;
+
+  __device__ Slot<State>* at(int slot, Index block) const { return slots + (slot * max_blocks + block); }
+
+  __device__ SPECWAVE_INLINE void load(const Slot<State>* slot, State& state) const {
+    const Slot<State> stored = *slot;
+    state = load_value<State>(reinterpret_cast<const std::byte*>(stored.words));
+  }
+
+  __device__ SPECWAVE_INLINE void save(Slot<State>* slot, const State& state) const {
+    if constexpr (kThreads > 1) __syncwarp();  // the others may still be comparing with the slot
+    if (this_lane() % kThreads == 0) *slot = Slot<State>::of(state);
+  }
+
+  __device__ SPECWAVE_INLINE bool matches(const Slot<State>* slot, const State& state) const {
+    const Slot<State> stored = *slot;
+    const Slot<State> current = Slot<State>::of(state);
+    std::uint32_t difference = 0;
+    for (std::size_t i = 0; i < std::size(stored.words); ++i) difference |= stored.words[i] ^ current.words[i];
+    return difference == 0;
+  }
+};
+
+/// Sums tallies over the launch with one barrier. Three totals take turns: while one fills, a slow thread may still be
+/// reading the one before, so the third is the one to clear.
+class TallyBoard {
+ public:
+  static constexpr int totals = 3;
+
+  /// Needs a barrier before the first `sum`.
+  __device__ explicit TallyBoard(Tally* memory) : totals_(memory) {
+    if (is_first_thread()) totals_[0] = {};
+  }
+
+  __device__ Tally sum(const Tally& own) {
+    using Reduce = cub::WarpReduce<Tally>;
+    __shared__ typename Reduce::TempStorage storage[tuning::gpu::warps_per_thread_block];
+    Tally& total = totals_[turn_];
+    turn_ = (turn_ + 1) % totals;
+    if (any_lane(own.blocks > 0)) {
+      const Tally warps = Reduce(storage[threadIdx.x / warp_size]).Reduce(own, [](Tally a, const Tally& b) { return a += b; });
+      if (this_lane() == 0) add(warps, total);
+    }
+    if (is_first_thread()) totals_[turn_] = {};
+    sync_launch();
+    return total;
+  }
+
+ private:
+  __device__ static void add(const Tally& part, Tally& total) {
+    using Atomic = ::cuda::atomic_ref<Index, ::cuda::thread_scope_device>;
+    constexpr auto relaxed = ::cuda::memory_order_relaxed;
+    Atomic(total.blocks).fetch_add(part.blocks, relaxed);
+    Atomic(total.rows).fetch_add(part.rows, relaxed);
+    Atomic(total.warm_up_rows).fetch_add(part.warm_up_rows, relaxed);
+    Atomic(total.met).fetch_add(part.met, relaxed);
+    Atomic(total.met_rows).fetch_add(part.met_rows, relaxed);
+    Atomic(total.longest_met).fetch_max(part.longest_met, relaxed);
+    Atomic(total.first_changed).fetch_min(part.first_changed, relaxed);
+  }
+
+  Tally* totals_;
+  int turn_ = 0;
+};
+
+template <class Team>
+class Executor {
+ public:
+  using Loop = typename Team::Loop;
+  using State = typename Loop::State;
+
+  __device__ Executor(const Loop& loop, const Capacity& capacity, Slot<State>* slots, const TallyBoard& board,
+                      std::byte* shared)
+      : loop_(loop),
+        capacity_(capacity),
+        slots_{slots, capacity.max_blocks},
+        board_(board),
+        team_(loop, shared + threadIdx.x / warp_size * Team::shared_bytes_per_warp) {}
+
+  __device__ const Capacity& capacity() const { return capacity_; }
+
+  __device__ SPECWAVE_INLINE Tally run(const Pass& pass) {
+    const Index teams = Index{gridDim.x} * blockDim.x / Team::threads;
+    const Index team = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / Team::threads;
+    Tally tally;
+    for (Index block = pass.first_block + team; any_lane(block < pass.end_block); block += teams) {
+      run_block(pass, block, tally);
+    }
+    return board_.sum(this_lane() % Team::threads == 0 ? tally : Tally{});
+  }
+
+  /// By the model: all threads have to agree, and the slowest block decides.
+  __device__ float cost(const Pass& pass, const Tally& tally) const {
+    const Index rows = tally.met == tally.blocks ? tally.longest_met : pass.window.block_rows;
+    return capacity_.cost(tally.blocks, rows + (tally.warm_up_rows > 0 ? pass.window.warm_up_rows : 0));
+  }
+
+  /// The proven state that `pass` would start from.
+  __device__ const Slot<State>& proven(const Pass& pass) const { return *Ledger(slots_, pass).proven(); }
+
+ private:
+  /// The warp's teams call this together, also those whose block lies beyond the pass.
+  __device__ SPECWAVE_INLINE void run_block(const Pass& pass, Index block, Tally& tally) const {
+    const Ledger ledger(slots_, pass);
+    const Window& window = pass.window;
+    const Index first_row = window.first_row_of(block);
+    const Index warm_up_rows = ledger.warm_up_of(block);
+
+    State state{};
+    const Begin begin = block < pass.end_block ? ledger.begin(block, state) : Begin::skip;
+    const bool runs = begin != Begin::skip;
+    if (!any_lane(runs)) return;
+    if (begin == Begin::from_start) state = loop_.start;
+    if (begin == Begin::from_guess) state = loop_.default_boundary(first_row - warm_up_rows);
+
+    // Warm-up and the block proper are two turns of one loop, so that the kernel holds the step only once.
+    Index rows_run = 0;
+#pragma unroll 1
+    for (int turn = any_lane(warm_up_rows > 0) ? 0 : 1; turn < 2; ++turn) {
+      Stretch stretch{first_row - warm_up_rows, warm_up_rows, window.block_rows, std::numeric_limits<Index>::max(), false};
+      if (turn == 1) {
+        if (runs) ledger.started(block, state);
+        stretch = {first_row, window.rows_of(block), window.block_rows, window.checkpoint_rows, ledger.writes()};
+      }
+      if (!runs) stretch.rows = 0;
+      rows_run = team_.run(state, stretch, [&](int checkpoint) { return ledger.reach(block, checkpoint, state); });
+    }
+    if (runs) ledger.finish(block, rows_run, state, tally);
+  }
+
+  const Loop& loop_;
+  const Capacity& capacity_;
+  DeviceSlots<State, Team::threads> slots_;
+  TallyBoard board_;
+  Team team_;
+};
+
+/// What `Team` can do on a device, by the model in tuning.hpp. `max_blocks` is left to the caller.
+template <class Team>
+Capacity capacity_of(const Device::Residency& residency, int multiprocessors) {
+  namespace tuned = tuning::gpu;
+  using Loop = typename Team::Loop;
+  constexpr float row_bytes = (reads_array<typename Loop::Source> ? sizeof(typename Loop::Input) : 0) +
+                              (writes_array<typename Loop::Sink> ? sizeof(typename Loop::Output) : 0);
+  const Index warps = Index{residency.thread_blocks} * residency.warps_per_thread_block;
+  const Index lanes = warps * (warp_size / Team::threads);
+  const float memory_time = row_bytes * static_cast<float>(lanes / multiprocessors) / tuned::bytes_per_nanosecond;
+  const float issue_cost = static_cast<float>(warps / multiprocessors) / tuned::warps_without_contention;
+  return {.lanes = lanes,
+          .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / Team::row_nanoseconds}),
+          .least_row_cost = tuned::least_row_cost,
+          .pass_cost = tuned::pass_nanoseconds / Team::row_nanoseconds,
+          .tile_rows = Team::tile_rows,
+          .spare_warm_up = tuned::spare_warm_up_rows};
+}
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,12 @@
+// Takes the place of device.cpp in a build without CUDA, where no Device can come to exist.
+#include <specwave/kernels/cuda/device.hpp>
+
+namespace specwave::detail::gpu {
+
+std::string why_no_device() { return "no CUDA device: specwave was built without CUDA"; }
+
+Device::Device(CUstream_st* stream) : stream_(stream) { throw CudaError("specwave: " + why_no_device()); }
+
+Device::~Device() = default;
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,93 @@
+// A few rows of each of a warp's 32 blocks, in shared memory. The blocks lie far apart, so the warp moves one block's
+// rows at a time, which coalesces, and each thread then works on its own.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+#include <specwave/kernels/cuda/warp.cuh>
+
+#include <cuda_pipeline_primitives.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace specwave::detail::gpu {
+
+using Piece = uint4;  ///< the widest load or store
+
+template <class T, int kRows>
+class Tile {
+ public:
+  static constexpr std::size_t run_bytes = kRows * sizeof(T);
+  /// An odd number of pieces, so that threads reading their own runs use different banks.
+  static constexpr std::size_t pitch = (ceil_div(run_bytes, sizeof(Piece)) | 1) * sizeof(Piece);
+  static constexpr std::size_t bytes = warp_size * pitch;
+
+  __device__ explicit Tile(std::byte* shared) : shared_(shared) {}
+
+  /// This thread's rows.
+  __device__ T* own() const {
+    return static_cast<T*>(__builtin_assume_aligned(shared_ + this_lane() * pitch, sizeof(Piece)));
+  }
+
+  /// Starts to load `rows` values from `array[first]` on for each thread; the caller commits the pipeline and waits.
+  /// It is fastest where the threads' `first` lie `stride` apart.
+  __device__ SPECWAVE_INLINE void load_async(const T* array, Index first, Index stride, int rows) const {
+    move(array, first, stride, rows, []<class Unit>(const Unit* global, Unit* shared) {
+      if constexpr (sizeof(Unit) >= 4) {
+        __pipeline_memcpy_async(shared, global, sizeof(Unit));
+      } else {
+        *shared = *global;
+      }
+    });
+  }
+
+  __device__ SPECWAVE_INLINE void store(T* array, Index first, Index stride, int rows) const {
+    move(array, first, stride, rows, []<class Unit>(Unit* global, const Unit* shared) { *global = *shared; });
+  }
+
+ private:
+  static constexpr int pieces = run_bytes / sizeof(Piece);
+  static constexpr bool has_whole_pieces = run_bytes % sizeof(Piece) == 0;
+  using Word = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>;
+
+  template <class Element, class Copy>
+  __device__ SPECWAVE_INLINE void move(Element* array, Index first, Index stride, int rows, const Copy& copy) const {
+    using GlobalPiece = std::conditional_t<std::is_const_v<Element>, const Piece, Piece>;
+    using GlobalWord = std::conditional_t<std::is_const_v<Element>, const Word, Word>;
+    const int lane = this_lane();
+
+    // Whole, aligned and evenly spaced runs go in pieces, and any thread can work out where they lie.
+    unsigned regular = 0;
+    if constexpr (has_whole_pieces) {
+      const Index origin = value_in_lane(first - lane * stride, warp_size - 1);
+      const bool aligned = reinterpret_cast<std::uintptr_t>(array + first) % sizeof(Piece) == 0;
+      regular = lanes_where(rows == kRows && aligned && first == origin + lane * stride);
+      SPECWAVE_UNROLL
+      for (int round = 0; round < pieces; ++round) {
+        constexpr bool same_piece_each_round = warp_size % pieces == 0;
+        const int owner = same_piece_each_round ? round * (warp_size / pieces) + lane / pieces
+                                                : (round * warp_size + lane) / pieces;
+        const int piece = (same_piece_each_round ? lane : round * warp_size + lane) % pieces;
+        if ((regular >> owner & 1U) != 0) {
+          copy(reinterpret_cast<GlobalPiece*>(array + (origin + owner * stride)) + piece,
+               reinterpret_cast<Piece*>(shared_ + owner * pitch) + piece);
+        }
+      }
+    }
+
+    // The others go one after another, in words.
+    for (unsigned others = lanes_where(rows > 0) & ~regular; others != 0; others &= others - 1) {
+      const int owner = __ffs(static_cast<int>(others)) - 1;
+      auto* const global = reinterpret_cast<GlobalWord*>(array + value_in_lane(first, owner));
+      auto* const shared = reinterpret_cast<Word*>(shared_ + owner * pitch);
+      const int words = value_in_lane(rows, owner) * static_cast<int>(sizeof(T) / sizeof(Word));
+#pragma unroll 1
+      for (int word = lane; word < words; word += warp_size) copy(global + word, shared + word);
+    }
+  }
+
+  std::byte* shared_;
+};
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,118 @@
+// The conversation between the scheduler and an executor: the scheduler asks for a Pass and gets back a Tally.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace specwave::detail {
+
+constexpr Index no_block = std::numeric_limits<Index>::max();
+
+/// A run of rows cut into blocks of equal length; the last may be shorter.
+struct Window {
+  Index first_row = 0;
+  Index rows = 0;
+  Index block_rows = 1;
+  Index blocks = 0;
+  Index warm_up_rows = 0;
+  Index checkpoint_rows = 1;       ///< checkpoints lie at multiples of this; see Checkpoint
+  bool guess_from_proven = false;  ///< speculate from the proven state, not from the default boundary
+
+  SPECWAVE_FN Index first_row_of(Index block) const { return first_row + block * block_rows; }
+  SPECWAVE_FN Index rows_of(Index block) const { return std::min(block_rows, rows - block * block_rows); }
+  /// Warm-up never reaches before the window, where the true state is known.
+  SPECWAVE_FN Index warm_up_of(Index block) const { return std::min(warm_up_rows, block * block_rows); }
+};
+
+/// The places where a block records its state: 1, 2, 3, 4, 6, 8, 12, ... units in, so that a repair overshoots the row
+/// where it met its earlier run by half at most.
+struct Checkpoint {
+  int number = 0;
+  Index row;  ///< rows of the block before it
+
+  SPECWAVE_FN explicit Checkpoint(Index unit) : row(unit) {}
+
+  SPECWAVE_FN void next() {
+    ++number;
+    row = number == 1 ? 2 * row : (number % 2 == 0 ? row / 2 * 3 : row / 3 * 4);
+  }
+};
+
+/// How many checkpoints fall before row `units` of a block, counted in units.
+constexpr int count_checkpoints(Index units) {
+  int count = 0;
+  for (Index power = 1; power < units; power *= 2) count += power > 1 && power / 2 * 3 < units ? 2 : 1;
+  return count;
+}
+
+constexpr int max_checkpoints = count_checkpoints(tuning::max_checkpoint_units);
+
+enum class PassKind {
+  serial,     ///< runs the window's one block from the proven state
+  speculate,  ///< runs block 0 from the proven state and the others from a guess
+  repair,     ///< runs each inconsistent block from its predecessor's end, until it meets its earlier run
+  trial,      ///< runs one proven block from the boundary before its own, writing nothing
+  done
+};
+
+struct Pass {
+  PassKind kind = PassKind::done;
+  Window window;
+  Index first_block = 0;  ///< the pass looks at blocks [first_block, end_block)
+  Index end_block = 0;
+  /// The block whose end is the proven state, or no_block while that is still the start state.
+  Index proven_block = no_block;
+  /// Ends are kept twice, so that no block sees an end written in its own pass. This side holds the current ones.
+  int side = 0;
+};
+
+/// What one pass did.
+struct Tally {
+  Index blocks = 0;  ///< that ran
+  Index rows = 0;    ///< that they ran, without warm-up
+  Index warm_up_rows = 0;
+  Index met = 0;       ///< blocks that met their earlier run
+  Index met_rows = 0;  ///< rows that those took, in all
+  Index longest_met = 0;
+  Index first_changed = no_block;  ///< the first block that a repair gave a new end
+  bool threw = false;
+
+  SPECWAVE_FN Tally& operator+=(const Tally& other) {
+    blocks += other.blocks;
+    rows += other.rows;
+    warm_up_rows += other.warm_up_rows;
+    met += other.met;
+    met_rows += other.met_rows;
+    longest_met = std::max(longest_met, other.longest_met);
+    first_changed = std::min(first_changed, other.first_changed);
+    threw = threw || other.threw;
+    return *this;
+  }
+};
+
+/// What an executor can do at once, and at what price. Costs are in serial rows.
+struct Capacity {
+  Index lanes = 1;           ///< blocks that advance together
+  float row_cost = 1;        ///< of advancing all of them by one row
+  float least_row_cost = 1;  ///< of advancing only some
+  float pass_cost = 0;       ///< of starting and finishing a pass
+  Index max_waves = 1;       ///< blocks worth giving to each lane, to even out the load
+  Index max_blocks = 1;      ///< that the ledger has room for
+  Index tile_rows = 1;       ///< the kernels' unit of work: checkpoints lie at multiples of it
+  Index spare_warm_up = 0;   ///< warm-up rows that pay off when lanes would otherwise idle
+
+  /// The cost of advancing `blocks` blocks by one row; a few can always take turns.
+  SPECWAVE_FN float cost_per_row(Index blocks) const {
+    const auto count = static_cast<float>(blocks);
+    return std::min(count, std::max(least_row_cost, row_cost * count / static_cast<float>(lanes)));
+  }
+
+  SPECWAVE_FN float cost(Index blocks, Index rows) const {
+    return pass_cost + cost_per_row(blocks) * static_cast<float>(rows);
+  }
+};
+
+}  // namespace specwave::detail

@@ -1,0 +1,130 @@
+// Constants that shape the kernels. They change speed, never results.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+
+#include <cstddef>
+
+namespace specwave::detail::tuning {
+
+/// Checkpoints start 1/256 of the way into a long block: the shortest repair then costs 0.4% of it, and a record holds
+/// 15 checkpoints at most.
+constexpr Index max_checkpoint_units = 256;
+
+/// Records are scratch memory that the caller did not ask for, so very short hand-set blocks run in several windows.
+constexpr std::size_t max_ledger_bytes = std::size_t{256} << 20;
+
+/// Wider rows no longer fit in a GPU thread's registers, so unrolling them would only cost compile time.
+constexpr int max_unrolled_columns = 64;
+
+namespace cpu {
+
+/// Two 512-bit vectors of floats: two independent chains hide half of each operation's latency. More lanes would cut a
+/// 1440-row grid into blocks far shorter than it takes to forget.
+constexpr int grid_lanes = 32;
+
+/// Each lane of a plain step is a read and a write stream, and hardware prefetchers follow about 32.
+constexpr int step_lanes = 16;
+
+/// A larger state, input or output spends more time moving between lanes and registers than the lanes save.
+constexpr std::size_t max_lane_value_bytes = 128;
+
+/// What one lane reads or writes at a time: four cache lines keep the tiles of all lanes in the first-level cache.
+constexpr std::size_t tile_bytes = 256;
+
+/// How far ahead of each lane its memory is requested: two tiles cover the latency of main memory.
+constexpr std::size_t prefetch_bytes = 512;
+
+/// Checkpoints cost about as much as three rows of a 32-column grid, so they are at least this far apart.
+constexpr Index min_checkpoint_rows = 16;
+
+/// Waking a sleeping worker takes about 10 us, so each must be given more than that.
+constexpr double min_nanoseconds_per_thread = 25'000;
+
+/// Sorting out a pass takes about this long for each group of lanes, and for waking the workers.
+constexpr double pass_nanoseconds = 400;
+constexpr double threaded_pass_nanoseconds = 10'000;
+
+/// Several blocks for each lane let fast threads take work from slow ones.
+constexpr Index max_waves = 8;
+
+/// A timing shorter than this is mostly the clock's own 25 ns.
+constexpr double min_timing_nanoseconds = 250;
+
+/// The first timing takes this many rows, or this share of the loop if that is less.
+constexpr Index first_timed_rows = 4;
+constexpr Index rows_per_timed_row = 512;
+
+/// Timing the lanes may take this share of the loop's time, and learns nothing more beyond four tiles.
+constexpr double lane_timing_share = 0.01;
+constexpr Index max_timed_lane_rows = 256;
+
+/// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
+constexpr double min_loop_nanoseconds = 5000;
+
+}  // namespace cpu
+
+namespace gpu {
+
+/// One warp for each of a multiprocessor's four schedulers.
+constexpr int warps_per_thread_block = 4;
+
+/// Four warps for each scheduler hide the latency of arithmetic; more would only mean more blocks to repair.
+constexpr int max_warps_per_multiprocessor = 16;
+
+/// Room left beside the tiles for the kernel's own shared memory.
+constexpr std::size_t static_shared_bytes = 1024;
+
+/// What one thread reads or writes at a time. Shorter runs waste memory bandwidth; longer ones leave room for too few
+/// warps.
+constexpr std::size_t tile_bytes = 256;
+constexpr std::size_t max_tile_rows = 64;
+
+/// Wide outputs get a larger tile, so that four rows of a 32-column grid can overlap in one thread.
+constexpr std::size_t wide_tile_bytes = 512;
+
+/// Rows of one thread that are compiled as one piece. Scalar steps need enough to hide a load from shared memory. In a
+/// row of cells, the next row's first columns overlap this row's last, until the state outgrows the registers.
+constexpr int unrolled_scalar_rows = 16;
+constexpr int unrolled_rows = 4;
+constexpr std::size_t max_unrolled_state_bytes = 256;
+
+/// A checkpoint is a trip to memory, which takes as long as several rows of a thread, or about one of a warp.
+constexpr Index min_checkpoint_rows = 16;
+constexpr Index warp_checkpoint_rows = 8;
+
+/// Columns of a fold that a warp finishes for each wait for a shuffle. Each lane keeps their terms' weights in registers.
+#ifndef X_BATCH
+#define X_BATCH 4
+#endif
+constexpr int fold_batch_columns = X_BATCH;
+
+/// Folds up to this size are copied for the compiler to pick their fields from; a 32 x 32 dense row takes 8 KiB.
+constexpr std::size_t max_copied_fold_bytes = 20 << 10;
+
+/// With more rows than this, a thread for each block fills the device, and needs a fifth of a warp's instructions.
+constexpr Index max_rows_by_warp = 1 << 17;
+
+/// A kernel's arguments may take 32 KiB in all.
+constexpr std::size_t max_argument_bytes = 30 << 10;
+
+/// Host data up to this size crosses inside the launch, through pinned memory; a separate copy takes 8 us to start.
+constexpr std::size_t max_staged_bytes = std::size_t{1} << 20;
+
+/// On an input too short to fill the device, rows of warm-up cost less than the rounds that they save.
+constexpr Index spare_warm_up_rows = 64;
+
+/// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
+/// word of its state, and a little longer when it shares a warp or a scheduler.
+constexpr float pass_nanoseconds = 2500;
+constexpr float row_nanoseconds = 4;
+constexpr float state_byte_nanoseconds = 1;
+constexpr float fold_column_nanoseconds = 16;
+constexpr float least_row_cost = 1.25F;
+constexpr float warps_without_contention = 4;
+
+/// Memory traffic of one multiprocessor when all of them run: 3 TB/s over 132.
+constexpr float bytes_per_nanosecond = 20;
+
+}  // namespace gpu
+}  // namespace specwave::detail::tuning

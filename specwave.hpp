@@ -1,0 +1,10 @@
+// specwave runs a loop whose every row needs the row before in parallel, and returns the serial loop's exact bits.
+#pragma once
+
+#include <specwave/engine/auto.hpp>
+#include <specwave/engine/columns.hpp>
+#include <specwave/engine/cpu.hpp>
+#include <specwave/engine/cuda.hpp>
+#include <specwave/engine/guess.hpp>
+#include <specwave/engine/registry.hpp>
+#include <specwave/engine/solve.hpp>
