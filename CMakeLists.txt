@@ -10,6 +10,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "specwave needs g++ 12 or later, or clang 14; this is g++ ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 include(cmake/cuda.cmake)
 include(cmake/own_targets.cmake)
 find_package(TBB 2021 REQUIRED)
@@ -26,6 +30,8 @@ add_library(specwave STATIC
   engine/auto.cpp
   engine/checks.cpp
   engine/cpu.cpp
+  engine/estimate.cpp
+  engine/forgetting.cpp
   engine/report.cpp
   kernels/cpu/executor.cpp
   kernels/cpu/instruction_set.cpp

@@ -1,5 +1,6 @@
 // The speed targets of the Cpu back end, with default options.
 #include "compare.hpp"
+#include "grid_target.hpp"
 #include "loops.hpp"
 #include "workloads.hpp"
 
@@ -11,25 +12,8 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t day_rows = 1440;
 constexpr std::size_t year_rows = 525'600;
 constexpr std::size_t long_rows = std::size_t{1} << 26;
-
-using GridLoop = void (*)(std::span<const float>, std::span<GridRow>);
-
-template <class Grid>
-void add_grid(const std::string& name, const Grid& grid, GridLoop loop, std::size_t rows, double target) {
-  add(name, [=](const Compare& compare) {
-    const std::vector<float> input = uniform_input(rows);
-    std::vector<GridRow> want(rows);
-    std::vector<GridRow> got(rows);
-    specwave::Cpu cpu({.threads = 1});
-    compare({.baseline = [&] { loop(input, want); },
-             .solve = [&] { specwave::solve_into(cpu, grid, GridRow{}, input, got); },
-             .is_right = [&] { return same_bytes(got, want); },
-             .target = target});
-  });
-}
 
 /// The baseline is the same grid registered at compile time.
 template <class Grid, class Registry>
@@ -73,10 +57,13 @@ void add_long_loop(const std::string& name) {
 }  // namespace
 
 void add_cpu_targets() {
-  add_grid("R1/cascade", cascade(), cascade_loop, day_rows, 3);
-  add_grid("R1/dense", dense(), dense_loop, day_rows, 8);
-  add_grid("R3/cascade", cascade(), cascade_loop, year_rows, 4);
-  add_grid("R3/dense", dense(), dense_loop, year_rows, 12);
+  const auto one_thread = [] { return specwave::Cpu({.threads = 1}); };
+  add_grid("R1/cascade", one_thread, cascade(), cascade_loop, day_rows, 3);
+  add_grid("R1/cascade/vs_unrolled_loop", one_thread, cascade(), unrolled_cascade_loop, day_rows, 0);
+  add_grid("R1/dense", one_thread, dense(), dense_loop, day_rows, 8);
+  add_grid("R3/cascade", one_thread, cascade(), cascade_loop, year_rows, 4);
+  add_grid("R3/cascade/vs_unrolled_loop", one_thread, cascade(), unrolled_cascade_loop, year_rows, 0);
+  add_grid("R3/dense", one_thread, dense(), dense_loop, year_rows, 12);
   add_registry("R3/cascade/registry_vs_columns", cascade(), cascade_registry(), cascade_loop);
   add_registry("R3/dense/registry_vs_columns", dense(), dense_registry(), dense_loop);
   add_long_loop<Leaky>("leaky");

@@ -1,5 +1,6 @@
 // The speed targets of the Cuda back end, with default options.
 #include "compare.hpp"
+#include "grid_target.hpp"
 #include "loops.hpp"
 #include "workloads.hpp"
 
@@ -16,21 +17,6 @@ namespace {
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw specwave::CudaError(cudaGetErrorString(status));
-}
-
-/// From a std::vector to a std::vector.
-template <class Grid, class Loop>
-void add_small_grid(const std::string& name, const Grid& grid, Loop loop, double target) {
-  add(name, [=](const Compare& compare) {
-    const std::vector<float> input = uniform_input(1440);
-    std::vector<GridRow> want(input.size());
-    std::vector<GridRow> got(input.size());
-    specwave::Cuda gpu;
-    compare({.baseline = [&] { loop(input, want); },
-             .solve = [&] { specwave::solve_into(gpu, grid, GridRow{}, input, got); },
-             .is_right = [&] { return same_bytes(got, want); },
-             .target = target});
-  });
 }
 
 template <class Step>
@@ -62,8 +48,9 @@ void add_long_loop(const std::string& name) {
 }  // namespace
 
 void add_gpu_targets() {
-  add_small_grid("R2/cascade", cascade(), cascade_loop, 2.7);
-  add_small_grid("R2/dense", dense(), dense_loop, 15);
+  const auto gpu = [] { return specwave::Cuda{}; };
+  add_grid("R2/cascade", gpu, cascade(), cascade_loop, day_rows, 2.7);
+  add_grid("R2/dense", gpu, dense(), dense_loop, day_rows, 15);
   add_long_loop<Leaky>("leaky");
   add_long_loop<Clamped>("clamped");
   add_long_loop<Quadratic>("quadratic");

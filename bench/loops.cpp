@@ -19,13 +19,13 @@ template void plain_loop(const Clamped&, std::span<const float>, std::span<float
 template void plain_loop(const Quadratic&, std::span<const float>, std::span<float>);
 
 void cascade_loop(std::span<const float> rain, std::span<GridRow> grid) {
-  GridRow above{};
   for (std::size_t r = 0; r < rain.size(); ++r) {
-    GridRow row;
+    const GridRow above = r == 0 ? GridRow{} : grid[r - 1];
+    GridRow& row = grid[r];
+    const float inflow = rain[r];
     for (int c = 0; c < width; ++c) {
-      row[c] = std::min(0.5F * above[c] + (c == 0 ? rain[r] : 0.5F * row[c - 1]), capacity_of(c));
+      row[c] = std::min(0.5F * above[c] + (c == 0 ? inflow : 0.5F * row[c - 1]), capacity_of(c));
     }
-    grid[r] = above = row;
   }
 }
 
@@ -42,6 +42,12 @@ void dense_loop(std::span<const float> drive, std::span<GridRow> grid) {
     }
     grid[r] = above = row;
   }
+}
+
+void unrolled_cascade_loop(std::span<const float> rain, std::span<GridRow> grid) {
+  const auto step = cascade();
+  GridRow row{};
+  for (std::size_t r = 0; r < rain.size(); ++r) grid[r] = step(row, rain[r]);
 }
 
 void parallel_copy(std::span<const float> input, std::span<float> output) {

@@ -11,8 +11,12 @@ template <class Step>
 void plain_loop(const Step& step, std::span<const float> input, std::span<float> output);
 
 /// The grids are written out by hand, so that they owe nothing to the library.
+using GridLoop = void (*)(std::span<const float>, std::span<GridRow>);
 void cascade_loop(std::span<const float> rain, std::span<GridRow> grid);
 void dense_loop(std::span<const float> drive, std::span<GridRow> grid);
+
+/// The library's own step in a plain loop. Its columns are unrolled, so that the processor overlaps successive rows.
+void unrolled_cascade_loop(std::span<const float> rain, std::span<GridRow> grid);
 
 /// memcpy, in one equal part for each thread.
 void parallel_copy(std::span<const float> input, std::span<float> output);

@@ -25,6 +25,21 @@ inline std::vector<float> uniform_input(std::size_t rows, unsigned seed = 2) {
   return input;
 }
 
+/// A short grid's time hangs on its one slowest boundary, so each call takes the next of several inputs.
+class RotatingInput {
+ public:
+  explicit RotatingInput(std::size_t rows) {
+    for (unsigned seed = 1; seed <= (rows < 100'000 ? 15U : 1U); ++seed) inputs_.push_back(uniform_input(rows, seed));
+  }
+
+  const std::vector<float>& next() { return inputs_[++calls_ % inputs_.size()]; }
+  const std::vector<float>& last() const { return inputs_[calls_ % inputs_.size()]; }
+
+ private:
+  std::vector<std::vector<float>> inputs_;
+  std::size_t calls_ = 0;
+};
+
 /// x = a + 0.9 x.
 struct Leaky {
   float keep = 0.9F;

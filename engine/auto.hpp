@@ -4,8 +4,8 @@
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
+#include <specwave/kernels/cuda/model.hpp>
 
-#include <cstddef>
 #include <optional>
 #include <string>
 
@@ -23,12 +23,20 @@ class Auto {
   /// Throws CudaError if there is no device.
   Cuda& cuda();
 
-  /// Decides for a loop on host data that could run on either; `solve` calls this. Sets the report's reason.
-  bool prefers_device(const detail::cpu::Kernel& kernel, std::size_t transfer_bytes, Report& report);
+  struct Choice {
+    bool on_device;
+    std::string reason;
+    Index trial_rows;  ///< run in order to decide
+  };
+
+  /// Decides for a loop on host data that could run on either; `solve` calls this.
+  Choice choose(const detail::cpu::Kernel& kernel, const detail::gpu::RowModel& gpu_row);
 
  private:
   Cpu cpu_;
   std::optional<Cuda> cuda_;
+  std::string why_no_device_;       ///< once a look has shown that there is none
+  double forgone_nanoseconds_ = 0;  ///< that the GPU would have gained while CUDA was not started
 };
 
 }  // namespace specwave

@@ -37,6 +37,11 @@ struct Counts {
 
   double mean_rows_until_met() const { return ratio(rows_until_met, repairs_met); }
 
+  void add_trial(Index trial_rows) {
+    rows_executed += trial_rows;
+    rows_in_trials += trial_rows;
+  }
+
  private:
   static double ratio(Index part, Index whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);

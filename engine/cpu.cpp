@@ -3,6 +3,7 @@
 #include <specwave/engine/scheduler.hpp>
 #include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/cpu/lane_group.hpp>
+#include <specwave/kernels/cpu/workers.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -47,19 +48,25 @@ const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& opti
 
   detail::cpu::Executor executor(kernel, resources_,
                                  {threads_, detail::hand_set_blocks(options, rows), !options.always_speculate});
-  const detail::Schedule done = detail::schedule(executor, rows, options);
+  detail::Scheduler scheduler(rows, options, executor.capacity());
+  run_schedule(scheduler, executor);
 
   const detail::cpu::RowTimes& times = executor.row_times();
-  static_cast<Counts&>(report) = done.counts;
-  report.rows_executed += times.rows_run;
-  report.rows_in_trials += times.rows_run;
+  static_cast<Counts&>(report) = scheduler.counts();
+  report.add_trial(times.rows_run);
   report.threads = executor.threads_used();
   report.hardware = "scalar code";
   if (times.lanes > 1 && report.windows > 0) {
     report.hardware = std::to_string(times.lanes).append(" lanes, ").append(to_string(instruction_set_));
   }
-  return executor.proven(done.last);
+  return executor.proven(scheduler.pass());
 }
+
+detail::cpu::RowTimes Cpu::time_rows(const detail::cpu::Kernel& kernel) {
+  return detail::cpu::time_rows(kernel, resources_.lanes);
+}
+
+int Cpu::threads() const { return detail::cpu::available_threads(threads_); }
 
 void detail::refuse_contraction() {
   throw std::logic_error(

@@ -50,7 +50,13 @@ class Cpu {
   /// Runs a compiled loop; `solve` calls this. The end state stays valid until the next call.
   const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, Report& report);
 
+  /// Times a compiled loop's first rows, as `run` would.
+  detail::cpu::RowTimes time_rows(const detail::cpu::Kernel& kernel);
+
   InstructionSet instruction_set() const { return instruction_set_; }
+
+  /// The most threads that a call from here would use.
+  int threads() const;
 
  private:
   std::optional<int> threads_;

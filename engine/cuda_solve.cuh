@@ -43,7 +43,9 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
 
   // As many thread blocks as have work, up to those that can run at once.
   const Device::Residency residency = device.residency(kernel, Team::shared_bytes_per_warp);
-  Capacity capacity = capacity_of<Team>(residency, device.multiprocessors());
+  const int resident_warps = residency.thread_blocks * residency.warps_per_thread_block;
+  Capacity capacity = capacity_of(row_model(loop), resident_warps / device.multiprocessors(), device.multiprocessors());
+  capacity.tile_rows = Team::tile_rows;
   capacity.max_blocks = capacity.lanes;
   const Index wanted = hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity).lanes_for(loop.rows));
   capacity.max_blocks = blocks_in_ledger(wanted, sizeof(Slot<State>));
@@ -71,8 +73,9 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
   };
 
   auto* outcome = static_cast<Outcome<State>*>(transfer.outcome());
+  outcome->rounds_exactly = true;
   Launch<Team> launch{.loop = pass_loop(),
-                      .options = options,
+                      .scheduler = {loop.rows, options, capacity},
                       .capacity = capacity,
                       .rounding = {},
                       .upload = transfer.upload(),
@@ -109,8 +112,8 @@ typename Loop::State run_on_device(Cuda& backend, const Loop& loop, const Extent
   const Device::Scope scope(device);
   check_reachable(device, input, "input");
   check_reachable(device, output, "output");
-  if constexpr (RunsByWarp<Loop>) {
-    if (loop.rows <= tuning::gpu::max_rows_by_warp) {
+  if constexpr (FitsWarp<Loop>) {
+    if (row_model(loop).team_threads == warp_size) {
       return run_teams<WarpTeam<Loop>>(device, loop, input, output, options, report);
     }
   }

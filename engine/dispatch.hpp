@@ -106,9 +106,11 @@ typename Call::State dispatch(Auto& backend, const Call& call, Report& report) {
       report.reason = "the call was not compiled by nvcc";
     } else {
       const CpuKernel<decltype(call.loop)> kernel(call.loop, backend.cpu().instruction_set());
-      if (backend.prefers_device(kernel, call.input.bytes() + call.output.bytes(), report)) {
-        return dispatch(backend.cuda(), call, report);
-      }
+      const Auto::Choice choice = backend.choose(kernel, gpu::row_model(call.loop));
+      auto end = choice.on_device ? dispatch(backend.cuda(), call, report) : dispatch(backend.cpu(), call, report);
+      report.reason = choice.reason;
+      report.add_trial(choice.trial_rows);
+      return end;
     }
     return dispatch(backend.cpu(), call, report);
   }

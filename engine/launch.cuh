@@ -3,7 +3,6 @@
 
 #include <specwave/engine/counts.hpp>
 #include <specwave/engine/guess.hpp>
-#include <specwave/engine/options.hpp>
 #include <specwave/engine/scheduler.hpp>
 #include <specwave/kernels/cuda/device_check.cuh>
 #include <specwave/kernels/cuda/executor.cuh>
@@ -12,6 +11,7 @@
 #include <specwave/kernels/rounding.hpp>
 #include <specwave/kernels/tuning.hpp>
 
+#include <cub/util_type.cuh>
 #include <cuda/std/chrono>
 
 #include <cstddef>
@@ -38,7 +38,7 @@ struct Launch {
   static constexpr bool holds_loop = sizeof(Loop) <= tuning::gpu::max_argument_bytes && !Team::reads_loop_by_lane;
 
   std::conditional_t<holds_loop, Loop, const Loop*> loop;
-  Options options;
+  Scheduler scheduler;  ///< with its first pass planned
   Capacity capacity;
   RoundingProbe rounding;
   KernelCopy upload;
@@ -103,25 +103,37 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
 
   const RoundingProbe& probe = launch.rounding;
   const bool exact = !RoundingProbe::contracts(probe.near_one, probe.its_square) && !RoundingProbe::flushes(probe.least_normal);
-  if (is_first_thread()) launch.outcome->rounds_exactly = exact;
-  if (!exact) return;
+  if (!exact) {
+    if (is_first_thread()) launch.outcome->rounds_exactly = false;
+    return;
+  }
 
-  const auto upload_began = Clock::now();
+  __shared__ cub::Uninitialized<Scheduler> scheduler_memory;
+  __shared__ Clock::rep transfer_ticks;
+  Scheduler& scheduler = scheduler_memory.Alias();
+  const auto copy_timed = [&](const KernelCopy& copy) {
+    if (copy.bytes == 0) return;
+    const auto began = Clock::now();
+    copy_together(copy);
+    if (threadIdx.x == 0) transfer_ticks += (Clock::now() - began).count();
+  };
+
   const TallyBoard board(launch.tallies);
-  copy_together(launch.upload);
+  if (threadIdx.x == 0) {
+    new (&scheduler) Scheduler(launch.scheduler);
+    transfer_ticks = 0;
+  }
+  copy_timed(launch.upload);
   sync_launch();
-  auto transfer_time = launch.upload.bytes > 0 ? Clock::now() - upload_began : Clock::duration{};
 
   Executor<Team> executor(loop, launch.capacity, launch.slots, board, reinterpret_cast<std::byte*>(tiles));
-  const Schedule done = schedule(executor, loop.rows, launch.options);
+  run_schedule(scheduler, executor);
 
-  const auto download_began = Clock::now();
-  copy_together(launch.download);
+  copy_timed(launch.download);
   if (is_first_thread()) {
-    if (launch.download.bytes > 0) transfer_time += Clock::now() - download_began;
-    launch.outcome->end = executor.proven(done.last);
-    launch.outcome->counts = done.counts;
-    launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(transfer_time).count();
+    launch.outcome->end = executor.proven(scheduler.pass());
+    launch.outcome->counts = scheduler.counts();
+    launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(Clock::duration(transfer_ticks)).count();
   }
 }
 

@@ -7,6 +7,7 @@
 #include <specwave/kernels/pass.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace specwave::detail {
 
@@ -29,8 +30,8 @@ class Planner {
     const Index lanes = lanes_for(outlook.rows_left);
 
     // The rows that each lane can afford to run twice.
-    float affordable = ((outlook.credit - 2 * capacity_.pass_cost) / capacity_.cost_per_row(lanes) -
-                        static_cast<float>(warm_up_rows)) / 2;
+    const float warm_up_cost = capacity_.cost_per_row(lanes) * static_cast<float>(warm_up_rows);
+    float affordable = (outlook.credit - 2 * capacity_.pass_cost - warm_up_cost) / (2 * loss_per_row(lanes));
     if (outlook.is_first && affordable > tuning::long_block_rows) {
       affordable = std::max(affordable / tuning::first_window_caution, float{tuning::long_block_rows});
     }
@@ -55,7 +56,8 @@ class Planner {
   /// The credit that the smallest window needs.
   SPECWAVE_FN float least_credit(Index rows_left) const {
     const Index lanes = lanes_for(rows_left);
-    return capacity_.cost(lanes, shortest_block() + warm_up(rows_left)) + capacity_.cost(lanes, shortest_block() + 1);
+    return capacity_.cost(lanes, warm_up(rows_left)) + capacity_.pass_cost +
+           2 * loss_per_row(lanes) * static_cast<float>(shortest_block() + 1);
   }
 
   /// Whether the window would beat the serial loop if every repair ended at its first checkpoint.
@@ -71,10 +73,17 @@ class Planner {
   }
 
  private:
-  /// A round of shorter blocks would be mostly overhead.
+  /// A round proves one block for certain, which refunds a row. The cost is an estimate, so half of it always counts.
+  SPECWAVE_FN float loss_per_row(Index lanes) const {
+    const float cost = capacity_.cost_per_row(lanes);
+    return std::max(cost - 1, cost / 2);
+  }
+
+  /// A loop that forgets in F rows takes about F / R rounds with blocks of R, and R rows more than it must. The sum of
+  /// the two costs is least at this R.
   SPECWAVE_FN Index shortest_block() const {
-    const auto overhead_rows = static_cast<Index>(capacity_.pass_cost / capacity_.least_row_cost);
-    return options_.block_rows.value_or(round_up(std::max(overhead_rows / 2, Index{1}), capacity_.tile_rows));
+    const float rows = std::sqrt(tuning::typical_forgetting_rows * capacity_.pass_cost / capacity_.least_row_cost);
+    return options_.block_rows.value_or(round_up(std::max(static_cast<Index>(rows), Index{1}), capacity_.tile_rows));
   }
 
   SPECWAVE_FN Index warm_up(Index rows) const {

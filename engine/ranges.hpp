@@ -72,8 +72,8 @@ template <class Range>
 concept HostRange = !DeviceRange<Range> && requires(Range& range) {
   std::size(range);
   requires std::is_pointer_v<decltype(std::data(range))>;
-  // Eigen's strided views have both, but are not contiguous.
-  requires !requires { range.innerStride(); } || std::ranges::contiguous_range<Range>;
+  // Eigen's matrices and strided views have both too.
+  requires !requires { range.innerStride(); } || (Range::IsVectorAtCompileTime != 0 && Range::InnerStrideAtCompileTime == 1);
 };
 
 template <class Range>

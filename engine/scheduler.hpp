@@ -1,4 +1,4 @@
-// The one scheduler. It runs on the host for `Cpu`, and in every thread of the launch for `Cuda`.
+// The one scheduler. It runs on the host for `Cpu`, and in each thread block of the launch for `Cuda`.
 //
 // A block is consistent when its start has the bits of its predecessor's end, and proven when all before it are
 // consistent too. A window of blocks is speculated once and then repaired in rounds while the credit lasts; without
@@ -26,6 +26,7 @@ class Scheduler {
     open_window();
   }
 
+  /// The pass to run. After the last, it still says where the proven state lies.
   SPECWAVE_FN const Pass& pass() const { return pass_; }
   SPECWAVE_FN const Counts& counts() const { return counts_; }
 
@@ -78,11 +79,12 @@ class Scheduler {
       return;
     }
 
-    // Run serially, at least until the smallest window is affordable.
-    const float to_earn = (planner.least_credit(rows_left) - credit_) / tuning::serial_row_earning;
+    // Run serially, at least until that has paid for the pass and the smallest window is affordable.
+    const float to_earn = std::max(planner.least_credit(rows_left) - credit_, capacity_.pass_cost);
+    const float earning_rows = to_earn / tuning::serial_row_earning;
     Index rows = rows_left;
-    if (to_earn < static_cast<float>(rows_left) && capacity_.lanes > 1) {
-      rows = std::min(std::max({stretch_, serial_rows_due_, static_cast<Index>(std::max(to_earn, 0.F))}), rows_left);
+    if (earning_rows < static_cast<float>(rows_left) && capacity_.lanes > 1) {
+      rows = std::max({stretch_, serial_rows_due_, static_cast<Index>(earning_rows)});
     }
     // Whole tiles keep later blocks aligned. Checkpoints at the very end are none.
     rows = std::min(round_up(rows, capacity_.tile_rows), rows_left);
@@ -145,8 +147,9 @@ class Scheduler {
     const Index block_rows = pass_.window.block_rows;
     const bool affordable = is_waived() || window_rounds_ == 1 ||
                             capacity_.cost(stale_blocks_, block_rows) - static_cast<float>(block_rows) <= credit_;
-    const bool stalled = stalled_rounds_ >= trial_due_ || (stalled_rounds_ > 0 && !affordable && !has_tried_);
-    if (stalled && !options_.always_speculate) {
+    const bool looks_latched = stalled_rounds_ > 0 && !has_tried_ && (stale_blocks_ == 1 || !affordable);
+    const bool has_blocks_to_save = pass_.window.blocks - front_ > 2;
+    if ((looks_latched || stalled_rounds_ >= trial_due_) && has_blocks_to_save && !options_.always_speculate) {
       trial_due_ = 2 * std::max(trial_due_, stalled_rounds_);
       has_tried_ = true;
       pass_.kind = PassKind::trial;
@@ -198,7 +201,7 @@ class Scheduler {
     counts_.max_rows_until_met = std::max(counts_.max_rows_until_met, tally.longest_met);
   }
 
-  const Options& options_;
+  Options options_;
   Capacity capacity_;
   Counts counts_;
   Pass pass_;
@@ -220,23 +223,16 @@ class Scheduler {
   bool has_tried_ = false;
 };
 
-/// What a solve leaves behind: its counts, and a last pass that says where the end state lies.
-struct Schedule {
-  Counts counts;
-  Pass last;
-};
-
-/// Runs all rows. An executor has `Capacity capacity()`, `Tally run(Pass)` and `float cost(Pass, Tally)`.
+/// Runs all rows. An executor has `Tally run(Pass)`, `float cost(Pass, Tally)`, `Capacity capacity()`, and
+/// `decide(f)`, which calls `f` once for each Scheduler that its threads share.
 /// There is one call of `run`, so that a kernel holds one copy of the user's step.
 SPECWAVE_CALLS_USER_CODE
 template <class Executor>
-SPECWAVE_FN SPECWAVE_INLINE Schedule schedule(Executor& executor, Index rows, const Options& options) {
-  Scheduler scheduler(rows, options, executor.capacity());
+SPECWAVE_FN SPECWAVE_INLINE void run_schedule(Scheduler& scheduler, Executor& executor) {
   while (scheduler.pass().kind != PassKind::done) {
     const Tally tally = executor.run(scheduler.pass());
-    scheduler.advance(tally, executor.cost(scheduler.pass(), tally), executor.capacity());
+    executor.decide([&] { scheduler.advance(tally, executor.cost(scheduler.pass(), tally), executor.capacity()); });
   }
-  return {scheduler.counts(), scheduler.pass()};
 }
 
 }  // namespace specwave::detail

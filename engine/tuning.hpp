@@ -21,6 +21,9 @@ constexpr Index short_input_max_rows = 65'536;
 constexpr Index first_stretch_divisor = 64;
 constexpr Index last_stretch_divisor = 8;
 
+/// What the shortest blocks are sized for. A wrong value costs little: the best length goes with its square root.
+constexpr float typical_forgetting_rows = 64;
+
 /// The first window is this much smaller than the credit allows, since its costs are still estimates.
 constexpr float first_window_caution = 4;
 
@@ -36,5 +39,26 @@ constexpr float min_speed_up = 1.15F;
 /// Rounds that each prove only one block before a trial asks whether the state has latched. A loop that forgets within
 /// three blocks never pays for one.
 constexpr int stalled_rounds_before_trial = 3;
+
+// Estimates, from an H100 in a Xeon server.
+
+/// Creating a CUDA context; a launch with its wait; pageable memory across the bus; one core's memory traffic.
+constexpr double cuda_start_nanoseconds = 300e6;
+constexpr double launch_nanoseconds = 15e3;
+constexpr double transfer_bytes_per_nanosecond = 10;
+constexpr double core_bytes_per_nanosecond = 12;
+
+/// A row in one GPU thread against one on a CPU core: from 3 for a chain of additions to 8 for dense arithmetic.
+constexpr double gpu_thread_slowdown = 5;
+constexpr int assumed_multiprocessors = 132;
+constexpr int assumed_warps_per_multiprocessor = 8;
+
+/// Before it moves data to the GPU, `Auto` looks at this many places whether the loop forgets. Each may take this share
+/// of the expected gain, in each of two runs.
+constexpr Index forgetting_samples = 4;
+constexpr double forgetting_sample_share = 0.02;
+
+/// Of the earlier of those runs: enough to leave the guess behind.
+constexpr Index least_head_start_rows = 16;
 
 }  // namespace specwave::detail::tuning

@@ -1,5 +1,14 @@
-specwave_program(example_loop loop.cpp)
-specwave_program(example_columns columns.cpp)
+add_library(demo_numbers STATIC demo/numbers.cpp)
+specwave_own_target(demo_numbers)
+target_compile_features(demo_numbers PUBLIC cxx_std_20)
+target_include_directories(demo_numbers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+
+specwave_program(specwave_demo PORTABLE demo/main.cpp)
+target_link_libraries(specwave_demo PRIVATE demo_numbers)
+
+# nvcc where there is one; a build without CUDA gives them to the host compiler.
+specwave_program(example_loop PORTABLE loop.cpp)
+specwave_program(example_columns PORTABLE columns.cpp)
 if(SPECWAVE_CUDA)
   specwave_program(example_device device.cu)
 endif()

@@ -102,5 +102,10 @@ struct Loop {
   }
 };
 
+/// Whether outputs, if there are any, have the state's type: a grid's kernels then write its rows as they are.
+template <class Loop>
+constexpr bool writes_states =
+    std::is_same_v<typename Loop::Output, typename Loop::State> || !writes_array<typename Loop::Sink>;
+
 }  // namespace detail
 }  // namespace specwave

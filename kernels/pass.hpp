@@ -113,6 +113,12 @@ struct Capacity {
   SPECWAVE_FN float cost(Index blocks, Index rows) const {
     return pass_cost + cost_per_row(blocks) * static_cast<float>(rows);
   }
+
+  /// What a finished pass should have cost: its slowest block decides.
+  SPECWAVE_FN float cost(const Window& window, const Tally& tally) const {
+    const Index rows = tally.met == tally.blocks ? tally.longest_met : window.block_rows;
+    return cost(tally.blocks, rows + (tally.warm_up_rows > 0 ? window.warm_up_rows : 0));
+  }
 };
 
 }  // namespace specwave::detail

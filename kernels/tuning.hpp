@@ -19,21 +19,20 @@ constexpr int max_unrolled_columns = 64;
 
 namespace cpu {
 
-/// Two 512-bit vectors of floats: two independent chains hide half of each operation's latency. More lanes would cut a
-/// 1440-row grid into blocks far shorter than it takes to forget.
-constexpr int grid_lanes = 32;
+/// One 512-bit vector of floats. Each lane is a read and a write stream, and 32 lanes were a third slower on long
+/// inputs; they also cut a 1440-row grid into blocks far shorter than it takes to forget.
+constexpr int lanes = 16;
 
-/// Each lane of a plain step is a read and a write stream, and hardware prefetchers follow about 32.
-constexpr int step_lanes = 16;
+/// Where each operation waits for the last, as in a fold or between columns that pass through memory, a second vector
+/// comes for nothing.
+constexpr int chained_lanes = 32;
 
 /// A larger state, input or output spends more time moving between lanes and registers than the lanes save.
 constexpr std::size_t max_lane_value_bytes = 128;
 
-/// What one lane reads or writes at a time: four cache lines keep the tiles of all lanes in the first-level cache.
+/// What one lane reads or writes at a time, and how far ahead its memory is requested. Four cache lines keep this tile
+/// and the next in the first-level cache; 1 KiB was half as fast, and streaming stores were no faster.
 constexpr std::size_t tile_bytes = 256;
-
-/// How far ahead of each lane its memory is requested: two tiles cover the latency of main memory.
-constexpr std::size_t prefetch_bytes = 512;
 
 /// Checkpoints cost about as much as three rows of a 32-column grid, so they are at least this far apart.
 constexpr Index min_checkpoint_rows = 16;
@@ -47,6 +46,10 @@ constexpr double threaded_pass_nanoseconds = 10'000;
 
 /// Several blocks for each lane let fast threads take work from slow ones.
 constexpr Index max_waves = 8;
+
+/// A pass that takes longer than this many times its estimate has met something that the serial loop would have met too,
+/// or that will not come again: fresh pages, new threads, a lost core. It is not held against speculation.
+constexpr double max_surprise = 3;
 
 /// A timing shorter than this is mostly the clock's own 25 ns.
 constexpr double min_timing_nanoseconds = 250;
@@ -93,14 +96,17 @@ constexpr std::size_t max_unrolled_state_bytes = 256;
 constexpr Index min_checkpoint_rows = 16;
 constexpr Index warp_checkpoint_rows = 8;
 
-/// Columns of a fold that a warp finishes for each wait for a shuffle. Each lane keeps their terms' weights in registers.
-#ifndef X_BATCH
-#define X_BATCH 4
-#endif
-constexpr int fold_batch_columns = X_BATCH;
+/// Columns of a fold that a warp finishes for each wait for a shuffle. A dense row of 32 takes 810 ns with 1, 510 ns with
+/// 4 and 450 ns with 8; beyond that the repeated terms cost more than the waits.
+constexpr int fold_batch_columns = 8;
 
-/// Folds up to this size are copied for the compiler to pick their fields from; a 32 x 32 dense row takes 8 KiB.
-constexpr std::size_t max_copied_fold_bytes = 20 << 10;
+/// The registers that a lane can spare for its column's functor: two weights for each of 32 columns, and some more.
+constexpr std::size_t max_copied_fold_bytes = 400;
+
+/// A kernel may declare 48 KiB of shared memory, which holds the functors of a grid that runs by warps. Each
+/// of its lanes holds the whole row, so cells must be small too.
+constexpr std::size_t max_fold_group_bytes = 40 << 10;
+constexpr std::size_t max_fold_cell_bytes = 16;
 
 /// With more rows than this, a thread for each block fills the device, and needs a fifth of a warp's instructions.
 constexpr Index max_rows_by_warp = 1 << 17;
@@ -116,10 +122,10 @@ constexpr Index spare_warm_up_rows = 64;
 
 /// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
 /// word of its state, and a little longer when it shares a warp or a scheduler.
-constexpr float pass_nanoseconds = 2500;
-constexpr float row_nanoseconds = 4;
-constexpr float state_byte_nanoseconds = 1;
-constexpr float fold_column_nanoseconds = 16;
+constexpr float pass_nanoseconds = 4000;
+constexpr float row_nanoseconds = 8;
+constexpr float state_byte_nanoseconds = 1.75F;
+constexpr float fold_column_nanoseconds = 13;
 constexpr float least_row_cost = 1.25F;
 constexpr float warps_without_contention = 4;
 

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+include(GoogleTest)
+
+function(specwave_tests target)
+  specwave_program(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock Eigen3::Eigen TBB::tbb)
+  # nvcc remarks on annotations in Eigen's own headers.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
+  gtest_discover_tests(${target} NO_PRETTY_TYPES NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+endfunction()
+
+specwave_tests(cpu_tests
+  arguments_test.cpp
+  cpu_test.cpp
+  exceptions_test.cpp
+  grids_test.cpp
+  registry_test.cpp
+  report_test.cpp
+  scheduler_test.cpp
+  steps_test.cpp)
+specwave_tests(debug_checks_tests debug_checks_test.cpp)
+if(SPECWAVE_CUDA)
+  specwave_tests(cuda_tests cuda_test.cu grids_test.cu report_test.cu steps_test.cu)
+  specwave_program(with_gpu support/with_gpu.cpp)
+endif()
+
+if(SPECWAVE_EXAMPLES)
+  include(examples.cmake)
+endif()
+add_subdirectory(misuse)

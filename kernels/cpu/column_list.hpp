@@ -20,7 +20,7 @@ namespace specwave::detail::cpu {
 template <class Cell, class Input>
 class ColumnRun {
  public:
-  using InLanes = RowInLanes<Cell, Input, tuning::cpu::grid_lanes>;
+  using InLanes = RowInLanes<Cell, Input, tuning::cpu::chained_lanes>;
 
   ColumnRun() = default;
   ColumnRun(const ColumnRun&) = delete;
@@ -121,7 +121,7 @@ class ColumnListKernel final : public Kernel {
 
   ColumnListKernel(const Loop& loop, InstructionSet set)
       : Kernel({loop.rows, loop.start.size() * sizeof(Cell), Runner::workspace_bytes(loop.step.list().width()),
-                tuning::cpu::grid_lanes, 1},
+                tuning::cpu::chained_lanes, 1},
                set),
         loop_(loop),
         width_(loop.start.size()) {}
@@ -163,7 +163,7 @@ class ColumnListKernel final : public Kernel {
   };
   using Source = std::conditional_t<std::is_same_v<typename Loop::Input, typename Loop::Step::Input>,
                                     typename Loop::Source, ConvertingSource>;
-  using Runner = LaneGrid<Cell, Source, tuning::cpu::grid_lanes>;
+  using Runner = LaneGrid<Cell, Source, tuning::cpu::chained_lanes>;
 
   Source source() const { return {loop_.source}; }
 

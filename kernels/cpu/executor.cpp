@@ -19,19 +19,12 @@ Executor::Executor(const Kernel& kernel, Resources& resources, const Request& re
   const Kernel::Shape& shape = kernel.shape();
   const std::size_t group_bytes = LaneGroup::memory_bytes(shape);
   times_.lanes = shape.lanes;
-  if (timed_) {
-    lane_memory_ = resources.lanes.reserve(group_bytes);
-    LaneGroup group = lane_group(0);
-    times_ = time_rows(shape, group);
-  }
+  if (timed_) times_ = time_rows(kernel, resources.lanes);
   serial_time_ = times_.serial;
   wave_time_ = times_.group;
 
   const double lane_time = times_.group / times_.lanes * static_cast<double>(shape.rows);
-  if (workers_for(lane_time, 2) > 1) {
-    const int available = available_threads();
-    threads_ = workers_for(lane_time, std::min(available, request.max_threads.value_or(available)));
-  }
+  if (workers_for(lane_time, 2) > 1) threads_ = workers_for(lane_time, available_threads(request.max_threads));
   lane_memory_ = resources.lanes.reserve(group_bytes * static_cast<std::size_t>(threads_));
 
   const Capacity planned = capacity();
@@ -45,7 +38,7 @@ Capacity Executor::capacity() const {
   return {.lanes = Index{times_.lanes} * threads_,
           .row_cost = row_cost,
           .least_row_cost = std::min(row_cost, static_cast<float>(times_.group / times_.serial)),
-          .pass_cost = timed_ ? static_cast<float>(pass_time() / serial_time_) : 0,
+          .pass_cost = timed_ ? static_cast<float>(pass_time(threads_) / serial_time_) : 0,
           .max_waves = threads_ > 1 ? tuned::max_waves : 1,
           .max_blocks = slots_.max_blocks,
           .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows)};
@@ -60,8 +53,7 @@ Tally Executor::run(const Pass& pass) {
   } else if (!blocks_.empty()) {
     tally = run_listed(pass);
   }
-  last_time_ = watch.nanoseconds();
-  if (timed_ && !tally.threw) learn(pass);
+  if (timed_) learn(pass, tally, watch.nanoseconds());
   return tally;
 }
 
@@ -116,25 +108,24 @@ Tally Executor::run_listed(const Pass& pass) {
   return total;
 }
 
-/// How many of `most` threads are worth waking for so much work.
 int Executor::workers_for(double nanoseconds, int most) const {
-  if (!timed_) return most;
-  return static_cast<int>(std::clamp(nanoseconds / tuned::min_nanoseconds_per_thread, 1.0, static_cast<double>(most)));
+  return timed_ ? threads_worth_waking(nanoseconds, most) : most;
 }
 
-double Executor::pass_time() const { return threads_ > 1 ? tuned::threaded_pass_nanoseconds : tuned::pass_nanoseconds; }
-
 /// Replaces the times taken on a few cached rows by those of the real input, with its cache misses and page faults.
-void Executor::learn(const Pass& pass) {
+void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
   const Window& window = pass.window;
-  if (last_time_ < 10 * pass_time()) return;
   if (pass.kind == PassKind::serial) {
-    serial_time_ = last_time_ / static_cast<double>(window.rows);
-    // A wave that was slow only once, say by losing its core, must not rule out speculation for good.
+    if (nanoseconds > 10 * tuned::pass_nanoseconds) serial_time_ = nanoseconds / static_cast<double>(window.rows);
+    // A wave that was slow only for a while must not rule out speculation for good.
     wave_time_ = (wave_time_ + times_.group) / 2;
-  } else if (pass.kind == PassKind::speculate) {
+    return;
+  }
+  if (!tally.threw) nanoseconds = std::min(nanoseconds, tuned::max_surprise * serial_time_ * capacity().cost(window, tally));
+  last_cost_ = static_cast<float>(nanoseconds / serial_time_);
+  if (pass.kind == PassKind::speculate && !tally.threw && nanoseconds > 10 * pass_time(threads_)) {
     const Index waves = ceil_div(window.blocks, Index{times_.lanes} * threads_);
-    wave_time_ = last_time_ / static_cast<double>(waves * (window.block_rows + window.warm_up_rows));
+    wave_time_ = nanoseconds / static_cast<double>(waves * (window.block_rows + window.warm_up_rows));
   }
 }
 

@@ -37,7 +37,9 @@ class Executor {
   Tally run(const Pass& pass);
 
   /// The last pass's time, in serial rows.
-  float cost(const Pass& /*pass*/, const Tally& /*tally*/) const { return static_cast<float>(last_time_ / serial_time_); }
+  float cost(const Pass& /*pass*/, const Tally& /*tally*/) const { return last_cost_; }
+
+  static void decide(const auto& decision) { decision(); }
 
   /// The proven state that `pass` would start from.
   const std::byte* proven(const Pass& pass) const { return Ledger(slots_, pass).proven(); }
@@ -50,8 +52,7 @@ class Executor {
   void list_blocks(const Pass& pass);
   Tally run_listed(const Pass& pass);
   int workers_for(double nanoseconds, int most) const;
-  double pass_time() const;
-  void learn(const Pass& pass);
+  void learn(const Pass& pass, const Tally& tally, double nanoseconds);
 
   const Kernel& kernel_;
   std::vector<Index>& blocks_;  ///< that the current pass runs
@@ -65,7 +66,8 @@ class Executor {
   // In nanoseconds, as last seen on the real input.
   double serial_time_ = 1;  ///< of one serial row
   double wave_time_ = 1;    ///< of one row in every lane of every thread
-  double last_time_ = 0;    ///< of the last pass
+
+  float last_cost_ = 0;
 };
 
 }  // namespace specwave::detail::cpu

@@ -114,7 +114,8 @@ struct LaneGrid {
 template <class Loop>
 struct GridLanes {
   using Grid = typename Loop::Step;
-  static constexpr int lanes = tuning::cpu::grid_lanes;
+  static constexpr bool has_fold = Grid::template has_fold<typename Loop::Input>;
+  static constexpr int lanes = has_fold ? tuning::cpu::chained_lanes : tuning::cpu::lanes;
   using Runner = LaneGrid<typename Grid::Cell, typename Loop::Source, lanes>;
 
   static constexpr int tile_rows = 1;
@@ -126,8 +127,7 @@ struct GridLanes {
     Runner::run(set, Grid::width, loop.source, cells, stretch, [&](const typename Runner::Row& row) {
       run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA {
         // Unrolled, a cell reaches its right neighbour in a register. Folds are long enough as they are.
-        constexpr bool unroll = !Grid::template has_fold<typename Loop::Input>;
-        loop.step.template for_each_column<unroll>(typename Runner::Row{row.above, row.row, row.input, Grid::width});
+        loop.step.template for_each_column<!has_fold>(typename Runner::Row{row.above, row.row, row.input, Grid::width});
       });
     });
   }

@@ -28,26 +28,19 @@ namespace detail::cpu {
 #define SPECWAVE_AVX512 hot
 #endif
 
-// g++ would otherwise move a lane's loads into the branch that uses them, and then find the loop too irregular.
-#if defined(__GNUC__) && !defined(__clang__)
-#define SPECWAVE_KERNEL flatten, noinline
-#else
-#define SPECWAVE_KERNEL flatten, noinline
-#endif
-
 // `flatten` inlines all that `work` calls, the user's step included, so that it is compiled for the same target.
 template <class Work>
-__attribute__((SPECWAVE_KERNEL)) void run_as_baseline(const Work& work) {
+__attribute__((flatten, noinline)) void run_as_baseline(const Work& work) {
   work();
 }
 
 template <class Work>
-__attribute__((SPECWAVE_AVX2, SPECWAVE_KERNEL)) void run_as_avx2(const Work& work) {
+__attribute__((SPECWAVE_AVX2, flatten, noinline)) void run_as_avx2(const Work& work) {
   work();
 }
 
 template <class Work>
-__attribute__((SPECWAVE_AVX512, SPECWAVE_KERNEL)) void run_as_avx512(const Work& work) {
+__attribute__((SPECWAVE_AVX512, flatten, noinline)) void run_as_avx512(const Work& work) {
   work();
 }
 

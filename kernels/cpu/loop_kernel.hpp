@@ -53,9 +53,7 @@ class LoopKernel final : public Kernel {
   }
 
  private:
-  static constexpr bool by_columns =
-      is_grid<typename Loop::Step> && (std::is_same_v<typename Loop::Output, State> || !writes_array<typename Loop::Sink>);
-  using InLanes = std::conditional_t<by_columns, GridLanes<Loop>, StepLanes<Loop>>;
+  using InLanes = std::conditional_t<is_grid<typename Loop::Step> && writes_states<Loop>, GridLanes<Loop>, StepLanes<Loop>>;
 
   const Loop& loop_;
 };

@@ -38,7 +38,7 @@ struct StepLanes {
 
   static constexpr int lanes =
       std::max({sizeof(State), sizeof(Input), sizeof(Output)}) <= tuning::cpu::max_lane_value_bytes
-          ? tuning::cpu::step_lanes
+          ? tuning::cpu::lanes
           : 1;
   static constexpr int tile_rows = tile_rows_for(std::max(sizeof(Input), sizeof(Output)));
   static constexpr std::size_t workspace_bytes = 0;

@@ -1,5 +1,6 @@
 #include <specwave/kernels/cpu/timing.hpp>
 
+#include <specwave/kernels/cpu/lane_group.hpp>
 #include <specwave/kernels/stopwatch.hpp>
 #include <specwave/kernels/tuning.hpp>
 
@@ -7,8 +8,17 @@
 
 namespace specwave::detail::cpu {
 
-RowTimes time_rows(const Kernel::Shape& shape, LaneGroup& group) {
-  namespace tuned = tuning::cpu;
+namespace tuned = tuning::cpu;
+
+int threads_worth_waking(double nanoseconds, int most) {
+  return static_cast<int>(std::clamp(nanoseconds / tuned::min_nanoseconds_per_thread, 1.0, static_cast<double>(most)));
+}
+
+double pass_time(int threads) { return threads > 1 ? tuned::threaded_pass_nanoseconds : tuned::pass_nanoseconds; }
+
+RowTimes time_rows(const Kernel& kernel, Scratch& scratch) {
+  const Kernel::Shape& shape = kernel.shape();
+  LaneGroup group(kernel, scratch.reserve(LaneGroup::memory_bytes(shape)), 1);
   RowTimes times;
   const auto time_a_row = [&](int blocks, Index rows) {
     const Stopwatch watch;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <specwave/kernels/cpu/kernel.hpp>
-#include <specwave/kernels/cpu/lane_group.hpp>
+#include <specwave/kernels/cpu/memory.hpp>
 
 namespace specwave::detail::cpu {
 
@@ -14,6 +14,12 @@ struct RowTimes {
 };
 
 /// Times the loop's first rows, for about 1% of the whole loop's time at most. Throws what those rows throw.
-RowTimes time_rows(const Kernel::Shape& shape, LaneGroup& group);
+RowTimes time_rows(const Kernel& kernel, Scratch& scratch);
+
+/// How many of `most` threads are worth waking for work that would take one of them so long.
+int threads_worth_waking(double nanoseconds, int most);
+
+/// The nanoseconds that a pass takes beside its rows.
+double pass_time(int threads);
 
 }  // namespace specwave::detail::cpu

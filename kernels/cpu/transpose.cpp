@@ -61,11 +61,10 @@ struct Square {
   }
 };
 
-template <bool kForWriting>
 SPECWAVE_INLINE void prefetch_ahead(const std::byte* place) {
   // As an integer, since the address may lie past the array.
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + tuning::cpu::prefetch_bytes;
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead), kForWriting, 2);  // NOLINT(performance-no-int-to-ptr)
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + tuning::cpu::tile_bytes;
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// Moves all runs in squares of kSize words, or smaller ones if the runs are shorter. Memory is const for kToTile.
@@ -83,7 +82,7 @@ SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
       Tile* const corner = tile + (word * lanes + lane) * sizeof(Word);
       if (runs.prefetch && next * sizeof(Word) % 64 == 0) {
         SPECWAVE_UNROLL
-        for (std::size_t i = 0; i < kSize; ++i) prefetch_ahead<!kToTile>(memory + runs.offsets[lane + i]);
+        for (std::size_t i = 0; i < kSize; ++i) prefetch_ahead(memory + runs.offsets[lane + i]);
       }
       Square<Word, kSize> square;
       SPECWAVE_UNROLL

@@ -11,9 +11,11 @@
 
 namespace specwave::detail::cpu {
 
-int available_threads() {
+int available_threads(std::optional<int> most) {
+  if (most == 1) return 1;
+  const int in_arena = tbb::this_task_arena::max_concurrency();
   const std::size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  return static_cast<int>(std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()), allowed));
+  return static_cast<int>(std::min(static_cast<std::size_t>(std::min(in_arena, most.value_or(in_arena))), allowed));
 }
 
 void run_workers(int workers, const std::function<void(int)>& work) {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 namespace specwave::detail::cpu {
 
-/// The threads of the caller's TBB arena.
-int available_threads();
+/// The threads of the caller's TBB arena, or `most` if that is less.
+int available_threads(std::optional<int> most);
 
 /// Calls `work(0)` to `work(workers - 1)`, at once where threads are free, under the caller's floating-point mode.
 /// `work` must not throw.

@@ -70,8 +70,8 @@ struct DeviceSlots {
   }
 };
 
-/// Sums tallies over the launch with one barrier. Three totals take turns: while one fills, a slow thread may still be
-/// reading the one before, so the third is the one to clear.
+/// Sums tallies over the launch with one barrier. Three totals take turns: while one fills, a slow thread block may
+/// still be reading the one before, so the third is the one to clear.
 class TallyBoard {
  public:
   static constexpr int totals = 3;
@@ -81,18 +81,30 @@ class TallyBoard {
     if (is_first_thread()) totals_[0] = {};
   }
 
-  __device__ Tally sum(const Tally& own) {
+  /// Ends with a barrier. The sum is valid in the first thread of each thread block. The `kThreads` threads of a team
+  /// all pass the team's tally.
+  template <int kThreads>
+  __device__ Tally sum(Tally tally) {
     using Reduce = cub::WarpReduce<Tally>;
     __shared__ typename Reduce::TempStorage storage[tuning::gpu::warps_per_thread_block];
+    __shared__ cub::Uninitialized<Tally> of_warp[tuning::gpu::warps_per_thread_block];
+    const unsigned warp = threadIdx.x / warp_size;
+    if constexpr (kThreads == 1) {
+      if (any_lane(tally.blocks > 0)) tally = Reduce(storage[warp]).Reduce(tally, [](Tally a, const Tally& b) { return a += b; });
+    }
+    if (this_lane() == 0) of_warp[warp].Alias() = tally;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      for (unsigned other = 1; other < blockDim.x / warp_size; ++other) tally += of_warp[other].Alias();
+    }
+    if (gridDim.x == 1) return tally;
+
     Tally& total = totals_[turn_];
     turn_ = (turn_ + 1) % totals;
-    if (any_lane(own.blocks > 0)) {
-      const Tally warps = Reduce(storage[threadIdx.x / warp_size]).Reduce(own, [](Tally a, const Tally& b) { return a += b; });
-      if (this_lane() == 0) add(warps, total);
-    }
+    if (threadIdx.x == 0 && tally.blocks > 0) add(tally, total);
     if (is_first_thread()) totals_[turn_] = {};
     sync_launch();
-    return total;
+    return threadIdx.x == 0 ? total : tally;
   }
 
  private:
@@ -135,13 +147,16 @@ class Executor {
     for (Index block = pass.first_block + team; any_lane(block < pass.end_block); block += teams) {
       run_block(pass, block, tally);
     }
-    return board_.sum(this_lane() % Team::threads == 0 ? tally : Tally{});
+    return board_.sum<Team::threads>(tally);
   }
 
-  /// By the model: all threads have to agree, and the slowest block decides.
-  __device__ float cost(const Pass& pass, const Tally& tally) const {
-    const Index rows = tally.met == tally.blocks ? tally.longest_met : pass.window.block_rows;
-    return capacity_.cost(tally.blocks, rows + (tally.warm_up_rows > 0 ? pass.window.warm_up_rows : 0));
+  /// By the model, since all threads have to agree.
+  __device__ float cost(const Pass& pass, const Tally& tally) const { return capacity_.cost(pass.window, tally); }
+
+  /// Each thread block keeps a scheduler in shared memory, which leaves the registers to the step.
+  __device__ static void decide(const auto& decision) {
+    if (threadIdx.x == 0) decision();
+    __syncthreads();
   }
 
   /// The proven state that `pass` would start from.
@@ -183,24 +198,5 @@ class Executor {
   TallyBoard board_;
   Team team_;
 };
-
-/// What `Team` can do on a device, by the model in tuning.hpp. `max_blocks` is left to the caller.
-template <class Team>
-Capacity capacity_of(const Device::Residency& residency, int multiprocessors) {
-  namespace tuned = tuning::gpu;
-  using Loop = typename Team::Loop;
-  constexpr float row_bytes = (reads_array<typename Loop::Source> ? sizeof(typename Loop::Input) : 0) +
-                              (writes_array<typename Loop::Sink> ? sizeof(typename Loop::Output) : 0);
-  const Index warps = Index{residency.thread_blocks} * residency.warps_per_thread_block;
-  const Index lanes = warps * (warp_size / Team::threads);
-  const float memory_time = row_bytes * static_cast<float>(lanes / multiprocessors) / tuned::bytes_per_nanosecond;
-  const float issue_cost = static_cast<float>(warps / multiprocessors) / tuned::warps_without_contention;
-  return {.lanes = lanes,
-          .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / Team::row_nanoseconds}),
-          .least_row_cost = tuned::least_row_cost,
-          .pass_cost = tuned::pass_nanoseconds / Team::row_nanoseconds,
-          .tile_rows = Team::tile_rows,
-          .spare_warm_up = tuned::spare_warm_up_rows};
-}
 
 }  // namespace specwave::detail::gpu

@@ -58,8 +58,6 @@ class ThreadTeam {
   static constexpr bool reads_loop_by_lane = false;
   static constexpr std::size_t shared_bytes_per_warp = input_bytes + (tiles_output ? OutputTile::bytes : 0);
   static constexpr Index tile_rows = std::max<Index>(output_rows, tuning::gpu::min_checkpoint_rows);
-  static constexpr float row_nanoseconds =
-      tuning::gpu::row_nanoseconds + tuning::gpu::state_byte_nanoseconds * sizeof(State);
 
   __device__ ThreadTeam(const Loop& loop, std::byte* shared) : loop_(loop), shared_(shared) {}
 

@@ -7,6 +7,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -47,37 +48,44 @@ class Tile {
   }
 
  private:
-  static constexpr int pieces = run_bytes / sizeof(Piece);
-  static constexpr bool has_whole_pieces = run_bytes % sizeof(Piece) == 0;
+  static constexpr int pieces = ceil_div(run_bytes, sizeof(Piece));
+  static constexpr int lanes_per_run = std::bit_ceil(unsigned{pieces});
+  static constexpr int runs_at_once = warp_size / lanes_per_run;
   using Word = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>;
 
   template <class Element, class Copy>
   __device__ SPECWAVE_INLINE void move(Element* array, Index first, Index stride, int rows, const Copy& copy) const {
     using GlobalPiece = std::conditional_t<std::is_const_v<Element>, const Piece, Piece>;
     using GlobalWord = std::conditional_t<std::is_const_v<Element>, const Word, Word>;
+    using GlobalByte = std::conditional_t<std::is_const_v<Element>, const std::byte, std::byte>;
     const int lane = this_lane();
 
-    // Whole, aligned and evenly spaced runs go in pieces, and any thread can work out where they lie.
-    unsigned regular = 0;
-    if constexpr (has_whole_pieces) {
-      const Index origin = value_in_lane(first - lane * stride, warp_size - 1);
-      const bool aligned = reinterpret_cast<std::uintptr_t>(array + first) % sizeof(Piece) == 0;
-      regular = lanes_where(rows == kRows && aligned && first == origin + lane * stride);
-      SPECWAVE_UNROLL
-      for (int round = 0; round < pieces; ++round) {
-        constexpr bool same_piece_each_round = warp_size % pieces == 0;
-        const int owner = same_piece_each_round ? round * (warp_size / pieces) + lane / pieces
-                                                : (round * warp_size + lane) / pieces;
-        const int piece = (same_piece_each_round ? lane : round * warp_size + lane) % pieces;
-        if ((regular >> owner & 1U) != 0) {
-          copy(reinterpret_cast<GlobalPiece*>(array + (origin + owner * stride)) + piece,
-               reinterpret_cast<Piece*>(shared_ + owner * pitch) + piece);
-        }
+    // Runs that are equally long, aligned and evenly spaced go in pieces, a few runs at a time.
+    const unsigned moving = lanes_where(rows > 0);
+    if (moving == 0) return;
+    const int usual_rows = value_in_lane(rows, __ffs(static_cast<int>(moving)) - 1);
+    const int usual_bytes = usual_rows * static_cast<int>(sizeof(T));
+    const Index origin = value_in_lane(first - lane * stride, warp_size - 1);
+    const bool aligned = (reinterpret_cast<std::uintptr_t>(array + first) | usual_bytes) % sizeof(Piece) == 0;
+    const unsigned regular = lanes_where(rows == usual_rows && aligned && first == origin + lane * stride);
+
+    const int first_owner = lane / lanes_per_run;
+    const int offset = lane % lanes_per_run * static_cast<int>(sizeof(Piece));
+    const unsigned moves = offset < usual_bytes ? regular >> first_owner : 0;
+    auto* piece = reinterpret_cast<GlobalByte*>(array + (origin + first_owner * stride)) + offset;
+    const Index step = runs_at_once * stride * Index{sizeof(T)};
+    SPECWAVE_UNROLL
+    for (int skip = 0; skip < warp_size; skip += runs_at_once) {
+      if ((moves >> skip & 1U) != 0) {
+        copy(reinterpret_cast<GlobalPiece*>(piece), reinterpret_cast<Piece*>(shared_ + (first_owner + skip) * pitch + offset));
       }
+      piece += step;
+      asm("" : "+l"(piece));  // keeps the addition, which the compiler would turn into a 64-bit multiplication
+      __builtin_assume(__isGlobal(piece));
     }
 
     // The others go one after another, in words.
-    for (unsigned others = lanes_where(rows > 0) & ~regular; others != 0; others &= others - 1) {
+    for (unsigned others = moving & ~regular; others != 0; others &= others - 1) {
       const int owner = __ffs(static_cast<int>(others)) - 1;
       auto* const global = reinterpret_cast<GlobalWord*>(array + value_in_lane(first, owner));
       auto* const shared = reinterpret_cast<Word*>(shared_ + owner * pitch);

@@ -3,6 +3,7 @@
 
 #include <specwave/kernels/cell.hpp>
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/cuda/model.hpp>
 #include <specwave/kernels/cuda/team.cuh>
 #include <specwave/kernels/cuda/warp.cuh>
 #include <specwave/kernels/grid.hpp>
@@ -10,28 +11,15 @@
 #include <specwave/kernels/pass.hpp>
 #include <specwave/kernels/tuning.hpp>
 
+#include <cub/util_type.cuh>
+
 #include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
 namespace specwave::detail::gpu {
 
-template <class Step>
-struct OnlyGroup {};
-template <class Cell, class GroupType>
-struct OnlyGroup<Grid<Cell, Placed<0, GroupType>>> {
-  using Group = GroupType;
-};
-
-/// Lanes run the same code, so all columns must be folds of one type.
-template <class Loop, class Group = typename OnlyGroup<typename Loop::Step>::Group>
-using FoldGroup = std::enable_if_t<Fold<typename Group::Functor, typename Loop::Input> && Group::count <= warp_size, Group>;
-
-template <class Loop>
-concept RunsByWarp = requires { typename FoldGroup<Loop>; } &&
-                     (std::is_same_v<typename Loop::Output, typename Loop::State> || !writes_array<typename Loop::Sink>);
-
-template <RunsByWarp LoopType>
+template <FitsWarp LoopType>
 class WarpTeam {
  public:
   using Loop = LoopType;
@@ -39,65 +27,98 @@ class WarpTeam {
  private:
   using State = typename Loop::State;
   using Cell = typename Loop::Step::Cell;
-  using Group = FoldGroup<Loop>;
+  using Group = GroupOf<Loop>;
   using Functor = typename Group::Functor;
   using Sum = FoldSum<Functor, typename Loop::Input>;
   static constexpr int width = Group::count;
 
-  /// A copy costs only the registers for the fields that are read.
-  template <class T, bool kCopy>
-  using Held = std::conditional_t<kCopy && sizeof(T) <= tuning::gpu::max_copied_fold_bytes, const T, const T&>;
+  /// A lane's own functor is copied to registers. A shared one is indexed by column, which registers cannot be.
+  using OwnFunctor = std::conditional_t<!Group::shared && sizeof(Functor) <= tuning::gpu::max_copied_fold_bytes,
+                                        const Functor, const Functor&>;
 
  public:
   static constexpr int threads = warp_size;
   static constexpr bool reads_loop_by_lane = true;
   static constexpr std::size_t shared_bytes_per_warp = 0;
   static constexpr Index tile_rows = tuning::gpu::warp_checkpoint_rows;
-  static constexpr float row_nanoseconds = tuning::gpu::fold_column_nanoseconds * width;
 
-  /// Lanes beyond the last column repeat it.
+  /// The whole thread block calls this together. Lanes beyond the last column repeat it.
   __device__ WarpTeam(const Loop& loop, std::byte* /*shared*/)
       : source_(loop.source),
         sink_(loop.sink),
         column_(std::min(this_lane(), width - 1)),
-        own_(loop.step.group[column_]),
-        all_(loop.step.group) {}
+        all_(share(loop.step.group)),
+        own_(all_[column_]) {}
 
   /// Every lane holds the whole row.
   template <class HasMet>
   __device__ SPECWAVE_INLINE Index run(State& cells, const Stretch& stretch, const HasMet& has_met) const {
     if (stretch.rows == 0) return 0;
-    const auto input = [&](Index row) { return source_[stretch.first_row + std::min(row, stretch.rows - 1)]; };
+    const auto rows = static_cast<int>(stretch.rows);  // at most max_rows_by_warp
+    const auto input = [&](int row) { return source_[stretch.first_row + std::min(row, rows - 1)]; };
     Sum sum = start_fold(own_, column_, input(0));
     SPECWAVE_UNROLL
     for (int j = 0; j < width; ++j) sum = own_.above(sum, column_, j, cells[j]);
 
-    Checkpoint checkpoint(stretch.checkpoint_rows);
+    // A row is one chain of dependent steps, and other work fills its gaps only if no branch divides them. So lanes with
+    // nothing to store write to a dummy.
+    __shared__ cub::Uninitialized<Cell> dummies[tuning::gpu::warps_per_thread_block * warp_size];
+    [[maybe_unused]] Cell* output = &dummies[threadIdx.x].Alias();
+    [[maybe_unused]] int output_step = 0;
+    if constexpr (writes_array<typename Loop::Sink>) {
+      if (stretch.store && this_lane() < width) {
+        output = sink_.data[stretch.first_row].data() + column_;
+        output_step = width;
+      }
+    }
+
     auto next_input = input(1);
+    int row = 0;
+    for (Checkpoint checkpoint(stretch.checkpoint_rows);; checkpoint.next()) {
+      const auto stop = static_cast<int>(std::min(checkpoint.row, stretch.rows));
 #pragma unroll 1
-    for (Index row = 0;;) {
-      Sum next_sum = start_fold(own_, column_, next_input);
-      next_input = input(row + 2);
-      [[maybe_unused]] const Cell own_cell = finish_row(sum, cells);
-      // The compiler starts on these as the cells arrive, while it waits for shuffles.
-      SPECWAVE_UNROLL
-      for (int j = 0; j < width; ++j) next_sum = own_.above(next_sum, column_, j, cells[j]);
-      sum = next_sum;
-      if constexpr (writes_array<typename Loop::Sink>) {
-        if (stretch.store && this_lane() < width) sink_.data[stretch.first_row + row][column_] = own_cell;
-      }
-      if (++row == stretch.rows) return row;
-      if (row == checkpoint.row) {
-        if (has_met(checkpoint.number)) return row;
-        checkpoint.next();
-      }
+      do {
+        const Sum next_sum = start_fold(own_, column_, next_input);
+        next_input = input(row + 2);
+        sum = finish_row(sum, next_sum, cells);
+        if constexpr (writes_array<typename Loop::Sink>) {
+          *output = pick<0, warp_size>(cells);
+          output += output_step;
+        }
+      } while (++row < stop);
+      if (row == rows || has_met(checkpoint.number)) return row;
     }
   }
 
  private:
-  /// Turns sums that hold the row above into the row's cells, and returns this lane's.
-  __device__ SPECWAVE_INLINE Cell finish_row(Sum sum, State& cells) const {
-    Cell own_cell{};
+  /// Copies the functors to shared memory, where lanes can read different ones at once and no output can change them.
+  __device__ static const Group& share(const Group& group) {
+    __shared__ cub::Uninitialized<Group> shared;
+    using Word = typename cub::UnitWord<Group>::ShuffleWord;
+    const auto* from = reinterpret_cast<const Word*>(&group);
+#pragma unroll 16
+    for (unsigned i = threadIdx.x; i < sizeof(Group) / sizeof(Word); i += blockDim.x) reinterpret_cast<Word*>(&shared)[i] = from[i];
+    __syncthreads();
+    return shared.Alias();
+  }
+
+  /// `cells[column_]`, if it is among the kCount from kFirst on. A real index would move the row out of registers.
+  template <int kFirst, int kCount>
+  __device__ SPECWAVE_INLINE Cell pick(const State& cells) const {
+    constexpr int half = kCount / 2;
+    if constexpr (kCount == 1) {
+      return cells[kFirst];
+    } else if constexpr (kFirst + half >= width) {
+      return pick<kFirst, half>(cells);
+    } else {
+      const Cell low = pick<kFirst, half>(cells);
+      const Cell high = pick<kFirst + half, half>(cells);
+      return (column_ & half) == 0 ? low : high;
+    }
+  }
+
+  /// Turns `sum`, which holds the row above, into the row's cells, and returns `next_sum` with those folded in.
+  __device__ SPECWAVE_INLINE Sum finish_row(Sum sum, Sum next_sum, State& cells) const {
     if constexpr (FoldsLeft<Functor, Sum, Cell>) {
       // Each cell waits for the one to its left, and a shuffle takes longer than finishing a cell. So every lane
       // fetches the sums of a few columns at once, and finishes all of those itself.
@@ -114,23 +135,29 @@ class WarpTeam {
           cells[j] = static_cast<Cell>(all_[j].finish(sums[i], j));
           SPECWAVE_UNROLL
           for (int k = i + 1; k < count; ++k) sums[k] = all_[first + k].left(sums[k], first + k, j, cells[j]);
-          if (j < column_) sum = own_.left(sum, column_, j, cells[j]);
+          next_sum = own_.above(next_sum, column_, j, cells[j]);
+        }
+        if (first + count <= column_) {
+          SPECWAVE_UNROLL
+          for (int j = first; j < first + count; ++j) sum = own_.left(sum, column_, j, cells[j]);
         }
       }
-      own_cell = static_cast<Cell>(own_.finish(sum, column_));
     } else {
-      own_cell = static_cast<Cell>(own_.finish(sum, column_));
+      const auto own_cell = static_cast<Cell>(own_.finish(sum, column_));
       SPECWAVE_UNROLL
-      for (int j = 0; j < width; ++j) cells[j] = value_in_lane(own_cell, j);
+      for (int j = 0; j < width; ++j) {
+        cells[j] = value_in_lane(own_cell, j);
+        next_sum = own_.above(next_sum, column_, j, cells[j]);
+      }
     }
-    return own_cell;
+    return next_sum;
   }
 
   typename Loop::Source source_;
   typename Loop::Sink sink_;
   int column_;
-  Held<Functor, !Group::shared> own_;  // a shared functor is indexed by lane, which registers cannot be
-  Held<Group, true> all_;
+  const Group& all_;
+  OwnFunctor own_;
 };
 
 }  // namespace specwave::detail::gpu

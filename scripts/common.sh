@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the scripts share: installing packages and building. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+is_installed() { [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
+
+# need PACKAGE...: installs the Debian or Ubuntu packages that are missing. Elsewhere it names them.
+need() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs your system's equivalent of these Debian packages: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    if ! command -v sudo >/dev/null; then
+      echo "Install these packages as root, then run this again: ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build PRESET [PACKAGE...]: builds into build/PRESET, after installing the packages and those that every build needs.
+# It builds $target, if that is set.
+build() {
+  local preset=$1
+  shift
+  need g++ cmake ninja-build libtbb-dev "$@"
+  # Ubuntu 22.04 has a recent enough compiler, but not as its default.
+  if [ -z "${CXX:-}" ] && command -v apt-get >/dev/null && [ "$(g++ -dumpversion | cut -d. -f1)" -lt 12 ]; then
+    need g++-12
+    export CXX=g++-12 CUDAHOSTCXX=g++-12
+  fi
+  cmake -S "$root" --preset "$preset" --log-level=WARNING >/dev/null
+  cmake --build "$root/build/$preset" --target "${target:-all}" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
+}

@@ -1,0 +1,101 @@
+// Cpu works within the caller's arena and floating-point mode.
+#include "support/on_cpu.hpp"
+#include "support/steps.hpp"
+
+#include <specwave/specwave.hpp>
+
+#include <tbb/parallel_for.h>
+#include <tbb/task.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include <atomic>
+#include <cfenv>
+#include <chrono>
+#include <limits>
+#include <thread>
+
+namespace test {
+namespace {
+
+const specwave::Options many_blocks{.block_rows = 500, .always_speculate = true};
+
+/// Holds the calling thread at its first row until a worker has run one, so that workers surely take part.
+struct LeakyOnWorkers {
+  std::thread::id caller;
+  std::atomic<bool>* worker_ran;
+
+  float operator()(float& level, float inflow) const {
+    if (std::this_thread::get_id() != caller) *worker_ran = true;
+    while (!*worker_ran) std::this_thread::yield();
+    return Leaky<float>{0.7F}(level, inflow);
+  }
+};
+
+void expect_mode_is_followed(const std::vector<float>& input, const std::function<void()>& set_mode) {
+  with_four_threads([&] {
+    const auto usual = plain_loop(Leaky<float>{0.7F}, 0.F, input);
+    specwave::solve(specwave::Cpu{}, Leaky<float>{0.7F}, 0.F, input, many_blocks);  // the workers start in the usual mode
+
+    std::fenv_t saved;
+    std::fegetenv(&saved);
+    set_mode();
+    const auto expected = plain_loop(Leaky<float>{0.7F}, 0.F, input);
+    std::atomic<bool> worker_ran = false;
+    const auto result = specwave::solve(specwave::Cpu{}, LeakyOnWorkers{std::this_thread::get_id(), &worker_ran}, 0.F, input, many_blocks);
+    std::fesetenv(&saved);
+    EXPECT_FALSE(matches(result.outputs, result.end, usual));
+    EXPECT_TRUE(matches(result.outputs, result.end, expected));
+  });
+}
+
+TEST(Cpu, FollowsTheCallersRoundingMode) {
+  expect_mode_is_followed(Draw(1).floats(100'000), [] { std::fesetround(FE_UPWARD); });
+}
+
+#ifdef __x86_64__
+TEST(Cpu, FollowsTheCallersFlushToZero) {
+  expect_mode_is_followed(Draw(1).floats(100'000, 0, std::numeric_limits<float>::min() / 8),
+                          [] { _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); });
+}
+#endif
+
+TEST(Cpu, UsesNoMoreThreadsThanTheArenaOrTheOptionAllows) {
+  const std::vector<float> input(100'000, 1);
+  const auto threads = [&](specwave::Cpu cpu) { return specwave::solve(cpu, Leaky<float>{0.5F}, 0.F, input, many_blocks).report.threads; };
+  with_four_threads([&] {
+    EXPECT_EQ(threads({}), 4);
+    EXPECT_EQ(threads(specwave::Cpu({.threads = 3})), 3);
+    EXPECT_EQ(threads(specwave::Cpu({.threads = 9})), 4);
+    tbb::task_arena(2).execute([&] { EXPECT_EQ(threads({}), 2); });
+  });
+}
+
+TEST(Cpu, SolvesInsideTheCallersTasksEvenCancelledOnes) {
+  const std::vector<float> input = Draw(1).floats(50'000);
+  const auto expected = plain_loop(Leaky<float>{0.9F}, 0.F, input);
+  with_four_threads([&] {
+    tbb::parallel_for(0, 32, [&](int task) {
+      if (task % 8 == 7) tbb::task::current_context()->cancel_group_execution();
+      thread_local specwave::Cpu cpu;
+      const auto result = specwave::solve(cpu, Leaky<float>{0.9F}, 0.F, input, many_blocks);
+      EXPECT_TRUE(matches(result.outputs, result.end, expected));
+    });
+  });
+}
+
+struct LastRows {
+  Index operator()(Index& state, Index row) const { return state = (state >> 40) + row; }
+};
+
+TEST(Cpu, CountsRowsIn64Bits) {
+  const Index rows = (Index{1} << 32) + 5;
+  const auto run = specwave::solve_into(specwave::Cpu{}, LastRows{}, 0, specwave::rows(rows), specwave::discard);
+  EXPECT_EQ(run.end, rows - 1);
+  expect_sound(run.report, rows);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,198 @@
+// What is particular to Cuda, and to Auto where nvcc compiles the call.
+#include "support/on_cuda.cuh"
+#include "support/steps.hpp"
+
+#include <specwave/specwave.hpp>
+
+#include <gmock/gmock.h>
+#include <thrust/count.h>
+
+#include <cfenv>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <span>
+
+namespace test {
+
+using specwave::solve;
+using specwave::solve_into;
+using testing::HasSubstr;
+using Cuda = GpuTest;
+
+__global__ void fill_slowly(float* values, int count) {
+  for (const long long start = clock64(); clock64() - start < 20'000'000;) {
+  }
+  for (int i = 0; i < count; ++i) values[i] = 1;
+}
+
+TEST_F(Cuda, WorksAfterWhatTheCallersStreamHolds) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  constexpr int rows = 5000;
+  thrust::device_vector<float> on_device(rows);
+  float* pinned = nullptr;
+  ASSERT_EQ(cudaMallocHost(&pinned, rows * sizeof(float)), cudaSuccess);
+  std::fill_n(pinned, rows, 0.F);
+  {
+    specwave::Cuda gpu{stream};
+    const auto sum = [&](const auto& input) { return solve_into(gpu, Leaky<float>{1}, 0.F, input, specwave::discard).end; };
+    EXPECT_EQ(sum(on_device) + sum(std::span(pinned, rows)), 0);  // allocating would wait for the device
+    fill_slowly<<<1, 1, 0, stream>>>(on_device.data().get(), rows);
+    EXPECT_EQ(sum(on_device), rows);
+    fill_slowly<<<1, 1, 0, stream>>>(pinned, rows);
+    EXPECT_EQ(sum(std::span(pinned, rows)), rows);
+  }
+  EXPECT_EQ(cudaFreeHost(pinned), cudaSuccess);
+  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+TEST_F(Cuda, RepeatedCallsAllocateNothing) {
+  specwave::Cuda gpu;
+  const auto solve_both = [&] {
+    for (const std::size_t rows : {1'000'000, 3000}) solve(gpu, Leaky<float>{0.5F}, 0.F, std::vector<float>(rows, 1));
+  };
+  solve_both();
+  const int allocations = gpu.device().allocations();
+  EXPECT_GT(allocations, 0);
+  solve_both();
+  EXPECT_EQ(gpu.device().allocations(), allocations);
+}
+
+TEST_F(Cuda, MixesHostAndDeviceRangesAndCountsTransfers) {
+  const std::vector<float> input = Draw(1).floats(600'000);
+  const auto expected = plain_loop(Leaky<float>{0.9F}, 0.F, input);
+  thrust::device_vector<float> levels(input.size());
+  const auto up = solve_into(shared_gpu(), Leaky<float>{0.9F}, 0.F, input, levels);
+  const auto down = solve(shared_gpu(), Leaky<float>{0}, 0.F, levels);
+  EXPECT_TRUE(matches(down.outputs, up.end, expected));
+  EXPECT_GT(up.report.transfer_time.count(), 0);
+  EXPECT_GT(down.report.transfer_time.count(), 0);
+  EXPECT_EQ(solve_into(shared_gpu(), Leaky<float>{0}, 0.F, levels, specwave::discard).report.transfer_time.count(), 0);
+}
+
+struct LowByte {
+  SPECWAVE_FN std::uint8_t operator()(Index& state, Index row) const {
+    state = (state >> 40) + row;
+    return static_cast<std::uint8_t>(row >> 32);
+  }
+};
+
+TEST_F(Cuda, CountsRowsIn64Bits) {
+  const Index rows = (Index{1} << 32) + 70'001;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  ASSERT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+  if (free < rows + (1 << 28)) GTEST_SKIP() << "needs 4.3 GiB of device memory";
+  thrust::device_vector<std::uint8_t> output(rows, 9);
+  EXPECT_EQ(solve_into(shared_gpu(), LowByte{}, 0, specwave::rows(rows), output).end, rows - 1);
+  EXPECT_EQ(thrust::count(output.begin(), output.end() - 70'001, 0), Index{1} << 32);
+  EXPECT_EQ(thrust::count(output.end() - 70'001, output.end(), 1), 70'001);
+}
+
+/// Larger than a kernel's arguments may be.
+struct Lookup {
+  int next[10'000];
+
+  SPECWAVE_FN int operator()(int& state, Index row) const { return state = next[(state / 64 + row) % 10'000]; }
+};
+
+TEST_F(Cuda, TakesALargeStep) {
+  Draw draw(1);
+  Lookup lookup{};
+  for (int& next : lookup.next) next = draw.below(10'000);
+  std::vector<Index> numbers(50'000);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  OnCuda::expect(lookup, 5, numbers, {}, plain_loop(lookup, 5, numbers));
+}
+
+/// Slow enough on a CPU to be worth the transfers, with the GPU's own `sin`.
+struct Costly {
+  static constexpr bool runs_on_device = true;
+  float keep;
+
+  SPECWAVE_FN float operator()(float& x, float a) const {
+    for (int i = 0; i < 20; ++i) a = sinf(a) + 0.5F;
+    return x = a + keep * x;
+  }
+};
+
+__global__ void one_thread(Costly step, const float* input, float* output, int rows) {
+  float x = 0;
+  for (int row = 0; row < rows; ++row) output[row] = step(x, input[row]);
+}
+
+TEST_F(Cuda, MathsFunctionsMatchOneGpuThread) {
+  const thrust::device_vector<float> input = Draw(1).floats(20'000);
+  thrust::device_vector<float> expected(input.size());
+  thrust::device_vector<float> output(input.size());
+  one_thread<<<1, 1>>>({0.8F}, input.data().get(), expected.data().get(), 20'000);
+  solve_into(shared_gpu(), Costly{0.8F}, 0.F, input, output);
+  EXPECT_TRUE(output == expected);
+}
+
+TEST_F(Cuda, RefusesBadDeviceRanges) {
+  thrust::device_vector<float> values(100);
+  std::vector<float> host(100);
+  const auto refused = [](const char* cause) { return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(cause)); };
+  const auto solve_from = [&](const auto& input) { return [&] { solve_into(shared_gpu(), Leaky<float>{0}, 0.F, input, values); }; };
+  EXPECT_THAT(solve_from(values), refused("overlaps"));
+  EXPECT_THAT(solve_from(specwave::DeviceSpan(host.data(), host.size())), refused("cannot reach"));
+  EXPECT_THAT(solve_from(specwave::DeviceSpan<float>(nullptr, 100)), refused("null pointer"));
+}
+
+struct Stray {
+  float* nowhere;
+
+  SPECWAVE_FN float operator()(float& x, Index /*row*/) const { return x = *nowhere; }
+};
+
+using CudaDeathTest = GpuTest;
+
+TEST_F(CudaDeathTest, ADeviceErrorBecomesAnExceptionThatNamesIt) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // the fault ends the CUDA context, so it gets a process of its own
+  const auto fault = [] {
+    try {
+      solve(specwave::Cuda{}, Stray{nullptr}, 0.F, specwave::rows(10));
+    } catch (const specwave::CudaError& error) {
+      std::cerr << error.what();
+      std::_Exit(3);
+    }
+  };
+  EXPECT_EXIT(fault(), testing::ExitedWithCode(3), "cudaErrorIllegalAddress");
+}
+
+using AutoWithDevice = GpuTest;
+
+TEST_F(AutoWithDevice, FollowsTheData) {
+  specwave::Auto anywhere({.threads = 1});
+  const std::vector<float> input = Draw(1).floats(1'000'000);
+  const auto backend = [&](const auto& step, const auto& range) {
+    return solve_into(anywhere, step, 0.F, range, specwave::discard).report.backend;
+  };
+  EXPECT_EQ(backend(Costly{0.5F}, thrust::device_vector<float>(input)), specwave::Backend::cuda);
+  EXPECT_EQ(backend(Costly{0.5F}, input), specwave::Backend::cuda);
+  EXPECT_EQ(backend(Costly{1}, input), specwave::Backend::cpu);  // never forgets
+}
+
+TEST(AutoUnderNvcc, KeepsAnUnusualFloatingPointModeOnTheCpu) {
+  std::fesetround(FE_DOWNWARD);
+  const auto report = solve(specwave::Auto{}, Costly{0.5F}, 0.F, std::vector<float>(5000)).report;
+  std::fesetround(FE_TONEAREST);
+  EXPECT_THAT(report.reason, HasSubstr("floating-point mode"));
+}
+
+TEST(AutoUnderNvcc, FallsBackWithoutADevice) {
+  if (specwave::Cuda::available()) GTEST_SKIP() << "there is a device";
+  const std::vector<float> input = Draw(1).floats(4'000'000);
+  specwave::Auto anywhere({.threads = 1});
+  specwave::Report report;
+  // It looks for a device only once the calls so far would have paid for starting CUDA.
+  do {
+    report = solve_into(anywhere, Costly{0.5F}, 0.F, input, specwave::discard).report;
+  } while (report.reason.starts_with("starting CUDA"));
+  EXPECT_EQ(report.backend, specwave::Backend::cpu);
+  EXPECT_THAT(report.reason, HasSubstr("no CUDA device"));
+}
+
+}  // namespace test

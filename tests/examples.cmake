@@ -1,0 +1,18 @@
+# The examples and the demo are tests too: each must print the right answers.
+
+function(expect_output name program pattern)
+  add_test(NAME Examples.${name} COMMAND ${program} ${ARGN})
+  set_tests_properties(Examples.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" SKIP_RETURN_CODE 77)
+endfunction()
+
+expect_output(loop example_loop "^0 5.37481\n.*\n5.37481 245 0.946721 2 [0-9]+\n0\n-0.110467\n$")
+expect_output(columns example_columns "^0.711366\n.*\n0.711366\n4\n0.695844\n$")
+expect_output(demo specwave_demo "reservoirs, 1440 x 32.*bit-identical.*1440 x 32.*bit-identical.*letter 1033, with 2 edits")
+expect_output(demo_without_its_file specwave_demo "demo: no-such-file: No such file" no-such-file)
+
+if(SPECWAVE_CUDA)
+  expect_output(device with_gpu "Cuda.*\n2.5\n9.99999\n$" $<TARGET_FILE:example_device>)
+endif()
+
+specwave_tests(demo_tests numbers_test.cpp)
+target_link_libraries(demo_tests PRIVATE demo_numbers)

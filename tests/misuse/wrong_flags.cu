@@ -1,0 +1,2 @@
+// The same program, for nvcc.
+#include "wrong_flags.cpp"  // NOLINT(bugprone-suspicious-include)

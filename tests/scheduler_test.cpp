@@ -1,0 +1,121 @@
+// The scheduler's budget and recovery, on real loops but under modelled costs, so that no clock decides a test.
+#include "support/reference.hpp"
+#include "support/steps.hpp"
+
+#include <specwave/engine/scheduler.hpp>
+#include <specwave/specwave.hpp>
+
+#include <limits>
+#include <vector>
+
+namespace test {
+namespace {
+
+using namespace specwave::detail;
+
+struct Machine {
+  const char* name;
+  Capacity capacity;
+  double speed_up;  ///< the least that a forgetful loop should reach on a long input
+};
+
+void PrintTo(const Machine& machine, std::ostream* out) { *out << machine.name; }
+
+class ModelledExecutor {
+ public:
+  ModelledExecutor(const cpu::Kernel& kernel, const Capacity& capacity)
+      : capacity_(capacity), real_(kernel, resources_, {1, capacity.max_blocks, false}) {}
+
+  const Capacity& capacity() const { return capacity_; }
+  static void decide(const auto& decision) { decision(); }
+  float cost(const Pass& pass, const Tally& tally) const { return capacity_.cost(pass.window, tally); }
+
+  Tally run(const Pass& pass) {
+    const Tally tally = real_.run(pass);
+    total_cost += pass.kind == PassKind::serial ? capacity_.pass_cost + static_cast<float>(tally.rows) : cost(pass, tally);
+    return tally;
+  }
+
+  float end(const Pass& pass) const { return load_value<float>(real_.proven(pass)); }
+
+  double total_cost = 0;
+
+ private:
+  Capacity capacity_;
+  cpu::Resources resources_;
+  cpu::Executor real_;
+};
+
+/// Sums its input, but forgets everything at a negative one.
+struct ResettingSum {
+  float operator()(float& sum, float x) const { return sum = x < 0 ? 0 : sum + x; }
+};
+
+class Budget : public testing::TestWithParam<Machine> {
+ protected:
+  static constexpr Index long_rows = 4'000'000;
+
+  /// The modelled time, as a share of the plain loop's.
+  template <class Step>
+  static double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}) {
+    std::vector<float> outputs(input.size());
+    const Call<Step, float, Step, std::vector<float>, std::vector<float>> call(step, 1.F, input, outputs, options);
+    const cpu::LoopKernel kernel(call.loop, specwave::best_instruction_set());
+    ModelledExecutor executor(kernel, GetParam().capacity);
+    Scheduler scheduler(call.loop.rows, options, executor.capacity());
+    run_schedule(scheduler, executor);
+    EXPECT_TRUE(matches(outputs, executor.end(scheduler.pass()), plain_loop(step, 1.F, input)));
+    return executor.total_cost / static_cast<double>(input.size());
+  }
+
+  /// Input for ResettingSum that forgets about every 20 rows from `first` to `end`, and elsewhere never.
+  static std::vector<float> forgetful_between(Index first, Index end, Index rows = long_rows) {
+    Draw draw(1);
+    Index row = -1;
+    return draw.values(rows, [&] { return ++row >= first && row < end && draw.one_in(20) ? -1.F : draw.uniform(0, 1); });
+  }
+};
+
+TEST_P(Budget, AForgetfulLoopRunsAtTheMachinesSpeed) {
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, long_rows)), 1 / GetParam().speed_up);
+}
+
+TEST_P(Budget, ALoopThatNeverForgetsCostsLittleMore) {
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0)), 1.12);
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0, 50'000)), 1.35);
+}
+
+TEST_P(Budget, NoticesWhenTheLoopStopsForgetting) {
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, long_rows / 2)), 0.5 + 0.5 / GetParam().speed_up + 0.17);
+}
+
+TEST_P(Budget, NoticesWhenTheLoopStartsForgetting) {
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(long_rows / 4, long_rows)), 0.25 + 0.75 / GetParam().speed_up + 0.2);
+}
+
+TEST_P(Budget, ANanSettlesAtOnce) {
+  std::vector<float> input = Draw(1).floats(long_rows);
+  input[long_rows / 3] = std::numeric_limits<float>::quiet_NaN();
+  EXPECT_LT(relative_time(Leaky<float>{0.5F}, input), 1 / GetParam().speed_up + 0.1);
+}
+
+TEST_P(Budget, AGuessThatTurnsToNanIsDropped) {
+  EXPECT_LT(relative_time(PoisonedByGuess{}, Draw(1).floats(long_rows)), 1 / GetParam().speed_up + 0.1);
+}
+
+TEST_P(Budget, HandSetBlocksLoseOnlyTheirFirstRounds) {
+  const Capacity& capacity = GetParam().capacity;
+  const Index block_rows = long_rows / capacity.lanes;
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0), {.block_rows = block_rows}),
+            1.12 + 2 * capacity.cost(capacity.lanes, block_rows) / long_rows);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Budget,
+                         testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 0}, 5},
+                                         Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 0}, 1.7},
+                                         Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 0}, 25},
+                                         Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64, 64}, 500}),
+                         [](const auto& machine) { return machine.param.name; });
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,73 @@
+// Runs a case on the GPU, from host memory and from device memory.
+#pragma once
+
+#include "draw.hpp"
+#include "gpu_presence.hpp"
+#include "reference.hpp"
+
+#include <specwave/specwave.hpp>
+
+#include <thrust/copy.h>
+#include <thrust/device_vector.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace test {
+
+/// Skips the test if there is no device, or fails it under SPECWAVE_REQUIRE_GPU=1. Call it from SetUp.
+inline void require_gpu() {
+  if (specwave::Cuda::available()) return;
+  if (is_gpu_required()) FAIL() << "SPECWAVE_REQUIRE_GPU=1, but there is no device";
+  GTEST_SKIP() << "no CUDA device";
+}
+
+class GpuTest : public testing::Test {
+ protected:
+  void SetUp() override { require_gpu(); }
+};
+
+/// It lasts for the whole program, so each case meets the scratch memory that others left.
+inline specwave::Cuda& shared_gpu() {
+  static specwave::Cuda gpu;
+  return gpu;
+}
+
+struct OnCuda {
+  static void set_up() { require_gpu(); }
+
+  template <class Check>
+  static void for_each_backend(const Check& check) {
+    check(shared_gpu());
+  }
+
+  template <class Step, class Output, class State, class Input>
+  static void expect(const Step& step, const State& start, const std::vector<Input>& input,
+                     const specwave::Options& options, const Expected<Output, State>& expected) {
+    const std::size_t rows = input.size();
+
+    // Device ranges begin a few values into their allocation, and the output lies between guard bytes.
+    const std::size_t shift = rows % 3;
+    const unsigned char guard = 1;
+    thrust::device_vector<unsigned char> input_bytes((shift + rows) * sizeof(Input));
+    thrust::device_vector<unsigned char> output_bytes((shift + rows + 64) * sizeof(Output), guard);
+    const specwave::DeviceSpan device_input(reinterpret_cast<Input*>(input_bytes.data().get()) + shift, rows);
+    const specwave::DeviceSpan device_output(reinterpret_cast<Output*>(output_bytes.data().get()) + shift, rows);
+    ASSERT_EQ(cudaMemcpy(device_input.data(), input.data(), rows * sizeof(Input), cudaMemcpyDefault), cudaSuccess);
+    const auto run = specwave::solve_into(shared_gpu(), step, start, device_input, device_output, options);
+
+    std::vector<unsigned char> bytes(output_bytes.size());
+    thrust::copy(output_bytes.begin(), output_bytes.end(), bytes.begin());
+    specwave::Buffer<Output> outputs(rows);
+    std::copy_n(&bytes[shift * sizeof(Output)], rows * sizeof(Output), reinterpret_cast<unsigned char*>(outputs.data()));
+    EXPECT_TRUE(matches(outputs, run.end, expected)) << "device ranges, " << describe(options) << '\n' << run.report;
+    std::fill_n(&bytes[shift * sizeof(Output)], rows * sizeof(Output), guard);
+    EXPECT_EQ(std::ranges::count(bytes, guard), std::ssize(bytes)) << "wrote outside the output";
+    EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
+
+    const auto result = specwave::solve(shared_gpu(), step, start, input, options);
+    EXPECT_TRUE(matches(result.outputs, result.end, expected)) << "host ranges, " << describe(options) << '\n' << result.report;
+  }
+};
+
+}  // namespace test
