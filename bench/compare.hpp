@@ -19,8 +19,8 @@ struct Comparison {
 
 /// Registers a benchmark. `prepare` makes the data, and passes what to time to its argument.
 ///
-/// The two sides take turns for about a second. The reported time is the solve's median; the counters are the baseline's
-/// median in microseconds, the ratio of the two and the target.
+/// The two sides take turns for about a second. The reported time is the solve's median; the counters are the
+/// baseline's median in microseconds, the ratio of the two and the target.
 using Compare = std::function<void(const Comparison&)>;
 void add(const std::string& name, std::function<void(const Compare&)> prepare);
 

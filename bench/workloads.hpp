@@ -86,8 +86,12 @@ struct DenseColumn {
   float left_weights[width];
 
   SPECWAVE_FN float start(int /*column*/, float drive) const { return input_weight * drive; }
-  SPECWAVE_FN float above(float sum, int /*column*/, int j, float cell) const { return fmaf(above_weights[j], cell, sum); }
-  SPECWAVE_FN float left(float sum, int /*column*/, int j, float cell) const { return fmaf(left_weights[j], cell, sum); }
+  SPECWAVE_FN float above(float sum, int /*column*/, int j, float cell) const {
+    return fmaf(above_weights[j], cell, sum);
+  }
+  SPECWAVE_FN float left(float sum, int /*column*/, int j, float cell) const {
+    return fmaf(left_weights[j], cell, sum);
+  }
   SPECWAVE_FN float finish(float sum, int /*column*/) const { return std::min(std::max(sum, -1.F), 1.F); }
 };
 

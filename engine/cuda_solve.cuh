@@ -34,8 +34,8 @@ inline void check_reachable(const Device& device, const Extent& extent, const st
 }
 
 template <class Team>
-typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, const Extent& input, const Extent& output,
-                                     const Options& options, Report& report) {
+typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, const Extent& input,
+                                     const Extent& output, const Options& options, Report& report) {
   using Loop = typename Team::Loop;
   using State = typename Loop::State;
   constexpr bool holds_loop = Launch<Team>::holds_loop;
@@ -50,13 +50,14 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
   const Index wanted = hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity).lanes_for(loop.rows));
   capacity.max_blocks = blocks_in_ledger(wanted, sizeof(Slot<State>));
   const int threads = residency.warps_per_thread_block * warp_size;
-  const auto thread_blocks =
-      static_cast<int>(std::min<Index>(ceil_div<Index>(capacity.max_blocks * Team::threads, threads), residency.thread_blocks));
+  const auto thread_blocks = static_cast<int>(
+      std::min<Index>(ceil_div<Index>(capacity.max_blocks * Team::threads, threads), residency.thread_blocks));
 
   constexpr std::size_t tally_bytes = round_up<std::size_t>(TallyBoard::totals * sizeof(Tally), 256);
   std::byte* ledger =
       device.reserve(Device::Area::ledger, tally_bytes + ledger_bytes(capacity.max_blocks, sizeof(Slot<State>)));
-  Transfer transfer(device, {sizeof(Outcome<State>), holds_loop ? 0 : sizeof(Loop)}, host_bytes(input), host_bytes(output));
+  Transfer transfer(device, {sizeof(Outcome<State>), holds_loop ? 0 : sizeof(Loop)}, host_bytes(input),
+                    host_bytes(output));
   if constexpr (reads_array<typename Loop::Source>) {
     if (input.place == Place::host) loop.source.data = static_cast<const typename Loop::Input*>(transfer.input());
   }

@@ -32,7 +32,8 @@ class Call {
   static constexpr bool has_device_range = place_of<const Input> == Place::device || place_of<Output> == Place::device;
 
   template <class Start>
-  Call(const GuessedStep& step, const Start& start, const Input& input_range, Output& output_range, const Options& given)
+  Call(const GuessedStep& step, const Start& start, const Input& input_range, Output& output_range,
+       const Options& given)
       : input(extent_of(input_range)),
         output(extent_of(output_range)),
         options(checked_options(given, static_cast<Index>(std::size(input_range)))),
@@ -85,7 +86,8 @@ typename Call::State dispatch(HostBackend& backend, const Call& call, Report& re
 template <class Call>
 typename Call::State dispatch([[maybe_unused]] Cuda& backend, const Call& call, [[maybe_unused]] Report& report) {
   static_assert(compiles_kernels || sizeof(Call) == 0, "specwave: to solve on the GPU, compile this file with nvcc");
-  static_assert(!is_registry<typename Call::Step>, "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
+  static_assert(!is_registry<typename Call::Step>,
+                "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
 #ifdef __CUDACC__
   if constexpr (!is_registry<typename Call::Step>) {
     return gpu::run_on_device(backend, call.detached_loop(), call.input, call.output, call.options, report);

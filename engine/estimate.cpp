@@ -13,7 +13,8 @@ namespace {
 double speculation_cost(const Capacity& capacity, Index rows, std::optional<Index> forgetting) {
   const double serially = static_cast<double>(rows) * (1 + tuning::credit_share);
   if (!forgetting) return serially;
-  const Index block_rows = std::max(ceil_div(rows, capacity.lanes), static_cast<Index>(tuning::typical_forgetting_rows) / 2);
+  const Index block_rows =
+      std::max(ceil_div(rows, capacity.lanes), static_cast<Index>(tuning::typical_forgetting_rows) / 2);
   const Index blocks = ceil_div(rows, block_rows);
   return std::min(serially, double{capacity.cost(blocks, block_rows)} + capacity.cost(blocks, *forgetting));
 }
@@ -36,7 +37,8 @@ double Estimator::cuda(std::optional<Index> forgetting) const {
   if (row.team_threads == 1) {
     row.nanoseconds = std::max(row.nanoseconds, static_cast<float>(tuning::gpu_thread_slowdown * cpu_row.serial));
   }
-  const Capacity capacity = gpu::capacity_of(row, tuning::assumed_warps_per_multiprocessor, tuning::assumed_multiprocessors);
+  const Capacity capacity =
+      gpu::capacity_of(row, tuning::assumed_warps_per_multiprocessor, tuning::assumed_multiprocessors);
   return tuning::launch_nanoseconds + speculation_cost(capacity, rows, forgetting) * row.nanoseconds;
 }
 

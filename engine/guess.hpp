@@ -100,8 +100,9 @@ auto boundary_rule(const Step& /*step*/) {
   if constexpr (Guesses<Step, Input>) {
     return MemberGuess{};
   } else {
-    static_assert(!NamesGuess<Step> || requires { requires std::is_member_object_pointer_v<decltype(&Step::guess)>; },
-                  "specwave: a step's guess is called as guess(input) or guess(), and must be const");
+    static_assert(
+        !NamesGuess<Step> || requires { requires std::is_member_object_pointer_v<decltype(&Step::guess)>; },
+        "specwave: a step's guess is called as guess(input) or guess(), and must be const");
     return NoGuess{};
   }
 }

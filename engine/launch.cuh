@@ -47,7 +47,7 @@ struct Launch {
   Slot<State>* slots;
   Outcome<State>* outcome;
 
-  __device__ const Loop& get_loop() const {
+  const __device__ Loop& get_loop() const {
     if constexpr (holds_loop) {
       return loop;
     } else {
@@ -64,7 +64,8 @@ __device__ inline void copy_together(const KernelCopy& copy) {
   const std::size_t pieces = copy.bytes / sizeof(Piece);
   const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
 #pragma unroll 1
-  for (std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; first < pieces; first += batch * threads) {
+  for (std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; first < pieces;
+       first += batch * threads) {
     Piece held[batch];
     SPECWAVE_UNROLL
     for (int i = 0; i < batch; ++i) {
@@ -86,7 +87,8 @@ __device__ void check_loop_is_marked(const Loop& loop) {
   check_step_is_marked(loop.step, state, input);
   if constexpr (requires { loop.guess.function; }) {
     must_be_marked_SPECWAVE_FN(loop.guess.function, input);
-  } else if constexpr (std::is_same_v<Rule, MemberGuess> && GuessesFromInput<typename Loop::Step, typename Loop::Input>) {
+  } else if constexpr (std::is_same_v<Rule, MemberGuess> &&
+                       GuessesFromInput<typename Loop::Step, typename Loop::Input>) {
     static_cast<void>(loop.step.guess(input));
   } else if constexpr (std::is_same_v<Rule, MemberGuess>) {
     static_cast<void>(loop.step.guess());
@@ -102,7 +104,8 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
   if (false) check_loop_is_marked(loop);  // NOLINT(readability-simplify-boolean-expr)
 
   const RoundingProbe& probe = launch.rounding;
-  const bool exact = !RoundingProbe::contracts(probe.near_one, probe.its_square) && !RoundingProbe::flushes(probe.least_normal);
+  const bool exact =
+      !RoundingProbe::contracts(probe.near_one, probe.its_square) && !RoundingProbe::flushes(probe.least_normal);
   if (!exact) {
     if (is_first_thread()) launch.outcome->rounds_exactly = false;
     return;

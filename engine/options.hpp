@@ -15,8 +15,8 @@ struct Options {
   /// Rows before its own that a speculated block runs first, to forget its guess.
   std::optional<Index> warm_up_rows = std::nullopt;
 
-  /// Repairs until every block is proven, whatever that costs. For measuring a loop: with `block_rows` the schedule then
-  /// owes nothing to timing. A loop that never forgets takes one round for each block.
+  /// Repairs until every block is proven, whatever that costs. For measuring a loop: with `block_rows` the schedule
+  /// then owes nothing to timing. A loop that never forgets takes one round for each block.
   bool always_speculate = false;
 };
 

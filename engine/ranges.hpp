@@ -68,12 +68,15 @@ concept ThrustRange = requires(Range& range) {
 template <class Range>
 concept DeviceRange = is_device_span<std::remove_cv_t<Range>> || ThrustRange<Range>;
 
+/// Eigen's matrices and strided views have `data()` and `size()` too.
 template <class Range>
-concept HostRange = !DeviceRange<Range> && requires(Range& range) {
+concept MayHaveGaps = requires { Range::InnerStrideAtCompileTime; } &&
+                      (Range::InnerStrideAtCompileTime != 1 || Range::IsVectorAtCompileTime == 0);
+
+template <class Range>
+concept HostRange = !DeviceRange<Range> && !MayHaveGaps<Range> && requires(Range& range) {
   std::size(range);
   requires std::is_pointer_v<decltype(std::data(range))>;
-  // Eigen's matrices and strided views have both too.
-  requires !requires { range.innerStride(); } || (Range::IsVectorAtCompileTime != 0 && Range::InnerStrideAtCompileTime == 1);
 };
 
 template <class Range>

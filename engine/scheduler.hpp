@@ -72,7 +72,8 @@ class Scheduler {
 
     const Planner planner(options_, capacity_);
     const float credit = is_waived() ? std::numeric_limits<float>::infinity() : credit_;
-    Window window = planner.window({proven_rows_, rows_left, credit, counts_.windows == 0 && !is_waived(), repair_rows_});
+    Window window =
+        planner.window({proven_rows_, rows_left, credit, counts_.windows == 0 && !is_waived(), repair_rows_});
     if (serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || planner.can_pay(window))) {
       window.guess_from_proven = guess_from_proven_;
       start_pass(PassKind::speculate, window);
@@ -148,8 +149,10 @@ class Scheduler {
     const bool affordable = is_waived() || window_rounds_ == 1 ||
                             capacity_.cost(stale_blocks_, block_rows) - static_cast<float>(block_rows) <= credit_;
     const bool looks_latched = stalled_rounds_ > 0 && !has_tried_ && (stale_blocks_ == 1 || !affordable);
-    const bool has_blocks_to_save = pass_.window.blocks - front_ > 2;
-    if ((looks_latched || stalled_rounds_ >= trial_due_) && has_blocks_to_save && !options_.always_speculate) {
+    const float overdraft = tuning::trial_overdraft_share * static_cast<float>(counts_.rows);
+    const bool trial_could_pay =
+        pass_.window.blocks - front_ > 2 && capacity_.cost(1, block_rows) <= credit_ + overdraft;
+    if ((looks_latched || stalled_rounds_ >= trial_due_) && trial_could_pay && !options_.always_speculate) {
       trial_due_ = 2 * std::max(trial_due_, stalled_rounds_);
       has_tried_ = true;
       pass_.kind = PassKind::trial;

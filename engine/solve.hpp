@@ -103,7 +103,8 @@ auto solve_into(BackendType&& backend, const Step& step, const Start& start, con
   if constexpr (detail::check_call<Step, Start, Input>()) {
     if constexpr (detail::check_output<Bare, State, detail::InputOf<Input>, std::remove_reference_t<Output>>()) {
       const detail::Stopwatch watch;
-      const detail::Call<Bare, State, Step, Input, std::remove_reference_t<Output>> call(step, start, input, output, options);
+      const detail::Call<Bare, State, Step, Input, std::remove_reference_t<Output>> call(step, start, input, output,
+                                                                                         options);
       Report report;
       State end = detail::dispatch(backend, call, report);
       report.compute_time = watch.elapsed() - report.transfer_time;
@@ -117,12 +118,13 @@ auto solve_into(BackendType&& backend, const Step& step, const Start& start, con
 ///   const auto floored = [](int& sum, int x) { return sum = std::max(sum + x, 0); };
 ///   solve(Cpu{}, floored, 0, std::vector{2, -5, 1}).outputs;  // {2, 0, 1}
 template <class BackendType, class Step, class Start, class Input>
-auto solve(BackendType&& backend, const Step& step, const Start& start, const Input& input, const Options& options = {}) {
+auto solve(BackendType&& backend, const Step& step, const Start& start, const Input& input,
+           const Options& options = {}) {
   using Bare = detail::BareStep<Step>;
   using State = detail::StateOf<Bare, Start>;
   if constexpr (detail::check_call<Step, Start, Input>()) {
-    auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(detail::bare_step(step),
-                                                                                 static_cast<std::size_t>(std::size(input)));
+    auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(
+        detail::bare_step(step), static_cast<std::size_t>(std::size(input)));
     auto run = [&] {
       if constexpr (detail::is_registry<Bare>) {
         return solve_into(backend, step, start, input, outputs.cells(), options);

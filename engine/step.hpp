@@ -51,8 +51,8 @@ concept TakesTemporaryState =
     std::is_invocable_v<const Step&, State, const Input&> || std::is_invocable_v<const Step&, State>;
 
 template <class Step, class State, class Input>
-using CallResult = std::remove_cvref_t<decltype(call_with_input(std::declval<const Step&>(), std::declval<const Input&>(),
-                                                                std::declval<State&>()))>;
+using CallResult = std::remove_cvref_t<decltype(call_with_input(std::declval<const Step&>(),
+                                                                std::declval<const Input&>(), std::declval<State&>()))>;
 
 /// A row of a grid may be given as any range of cells.
 template <class Step, class Value>

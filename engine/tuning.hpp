@@ -40,6 +40,9 @@ constexpr float min_speed_up = 1.15F;
 /// three blocks never pays for one.
 constexpr int stalled_rounds_before_trial = 3;
 
+/// A trial may overdraw the credit by this share of the rows: it is the only way out for a guess that is poison.
+constexpr float trial_overdraft_share = 0.02F;
+
 // Estimates, from an H100 in a Xeon server.
 
 /// Creating a CUDA context; a launch with its wait; pageable memory across the bus; one core's memory traffic.

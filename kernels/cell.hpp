@@ -76,11 +76,10 @@ concept WholeFold = requires(const Functor& fold, FoldSum<Functor, Input>& sum, 
 } && (FoldsLeft<Functor, FoldSum<Functor, Input>, Cell> || !NamesLeft<Functor>);
 
 template <class Functor, class Cell, class Input>
-concept CellFunction =
-    CallableWithInput<Functor, Input, const At<const Cell*>> &&
-    requires(const Functor& functor, const Input& input, const At<const Cell*>& at) {
-      static_cast<Cell>(call_with_input(functor, input, at));
-    };
+concept CellFunction = CallableWithInput<Functor, Input, const At<const Cell*>> &&
+                       requires(const Functor& functor, const Input& input, const At<const Cell*>& at) {
+                         static_cast<Cell>(call_with_input(functor, input, at));
+                       };
 
 /// Fails the build, with the reason, unless `Functor` can compute a column.
 template <class Functor, class Cell, class Input>

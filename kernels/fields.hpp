@@ -40,9 +40,9 @@ struct AnyBaseOf {
 
 /// An aggregate that a structured binding can take apart: no base class, and at most 16 fields.
 template <class T>
-concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { std::tuple_size<T>::value; } &&
-                 !requires { T{AnyBaseOf<T>{}}; } && requires { T{{}}; } &&
-                 !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
+concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { std::tuple_size<T>::value; } && !requires {
+  T{AnyBaseOf<T>{}};
+} && requires { T{{}}; } && !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
 
 // Each pair of braces initialises exactly one field, array or not, so the longest list that compiles counts them.
 #define SPECWAVE_UNWRAP(...) __VA_ARGS__
@@ -139,7 +139,7 @@ struct ListFields {
 };
 
 template <Struct T>
-struct Leaves<T> : decltype(with_fields(std::declval<T&>(), ListFields{})) {};
+struct Leaves<T> : decltype(with_fields(std::declval<T&>(), ListFields{})){};
 
 template <class T>
 constexpr bool has_padding = Leaves<T>::bytes != sizeof(T);

@@ -59,7 +59,7 @@ struct Grid : Groups... {
   /// Calls `visit(functor, column)` from left to right. With `kUnroll`, each column number becomes a constant.
   template <bool kUnroll, class Visit>
   SPECWAVE_FN SPECWAVE_INLINE void for_each_column(const Visit& visit) const {
-    (visit_group<kUnroll && width <= tuning::max_unrolled_columns>(static_cast<const Groups&>(*this), visit), ...);
+    (visit_group < kUnroll && width <= tuning::max_unrolled_columns > (static_cast<const Groups&>(*this), visit), ...);
   }
 
   template <class Input>

@@ -23,9 +23,16 @@ namespace cpu {
 /// inputs; they also cut a 1440-row grid into blocks far shorter than it takes to forget.
 constexpr int lanes = 16;
 
-/// Where each operation waits for the last, as in a fold or between columns that pass through memory, a second vector
-/// comes for nothing.
-constexpr int chained_lanes = 32;
+/// For values under four bytes, and where each operation waits for the last, as in a fold or between columns that pass
+/// through memory: a second vector then comes for nothing.
+constexpr int more_lanes = 32;
+
+/// clang flattens a column's short loop over 16 lanes before it can vectorise it.
+#ifdef __clang__
+constexpr bool grids_need_more_lanes = true;
+#else
+constexpr bool grids_need_more_lanes = false;
+#endif
 
 /// A larger state, input or output spends more time moving between lanes and registers than the lanes save.
 constexpr std::size_t max_lane_value_bytes = 128;
@@ -47,8 +54,8 @@ constexpr double threaded_pass_nanoseconds = 10'000;
 /// Several blocks for each lane let fast threads take work from slow ones.
 constexpr Index max_waves = 8;
 
-/// A pass that takes longer than this many times its estimate has met something that the serial loop would have met too,
-/// or that will not come again: fresh pages, new threads, a lost core. It is not held against speculation.
+/// A pass that takes longer than this many times its estimate has met something that the serial loop would have met
+/// too, or that will not come again: fresh pages, new threads, a lost core. It is not held against speculation.
 constexpr double max_surprise = 3;
 
 /// A timing shorter than this is mostly the clock's own 25 ns.
@@ -59,7 +66,7 @@ constexpr Index first_timed_rows = 4;
 constexpr Index rows_per_timed_row = 512;
 
 /// Timing the lanes may take this share of the loop's time, and learns nothing more beyond four tiles.
-constexpr double lane_timing_share = 0.01;
+constexpr double lane_timing_share = 0.02;
 constexpr Index max_timed_lane_rows = 256;
 
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
@@ -96,8 +103,8 @@ constexpr std::size_t max_unrolled_state_bytes = 256;
 constexpr Index min_checkpoint_rows = 16;
 constexpr Index warp_checkpoint_rows = 8;
 
-/// Columns of a fold that a warp finishes for each wait for a shuffle. A dense row of 32 takes 810 ns with 1, 510 ns with
-/// 4 and 450 ns with 8; beyond that the repeated terms cost more than the waits.
+/// Columns of a fold that a warp finishes for each wait for a shuffle. A dense row of 32 takes 810 ns with 1, 510 ns
+/// with 4 and 450 ns with 8; beyond that the repeated terms cost more than the waits.
 constexpr int fold_batch_columns = 8;
 
 /// The registers that a lane can spare for its column's functor: two weights for each of 32 columns, and some more.

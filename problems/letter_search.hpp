@@ -12,14 +12,16 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace specwave::problems {
 
+template <class Letter>
 struct PatternLetter {
   static constexpr bool runs_on_device = true;
-  char letter;
+  Letter letter;
 
-  SPECWAVE_FN int operator()(const auto& at, char text) const {
+  SPECWAVE_FN int operator()(const auto& at, Letter text) const {
     // A match may begin anywhere, so the empty pattern, left of column 0, always costs nothing.
     const int diagonal = at.column == 0 ? 0 : at.above(at.column - 1);
     const int left = at.column == 0 ? 0 : at.left(at.column - 1);
@@ -29,13 +31,14 @@ struct PatternLetter {
 
 /// The grid for a pattern of kLetters letters. Its input is the text, and its last column the edits of the best match
 /// that ends at each letter. Throws std::invalid_argument for a pattern of another length.
-template <std::size_t kLetters>
-auto letter_search(std::string_view pattern) {
+/// Letters as wide as the cells, such as char32_t, fill SIMD lanes best.
+template <std::size_t kLetters, class Letter = char>
+auto letter_search(std::type_identity_t<std::basic_string_view<Letter>> pattern) {
   if (pattern.size() != kLetters) {
     throw std::invalid_argument("specwave: the pattern has " + std::to_string(pattern.size()) + " letters, not " +
                                 std::to_string(kLetters));
   }
-  std::array<PatternLetter, kLetters> letters{};
+  std::array<PatternLetter<Letter>, kLetters> letters{};
   for (std::size_t i = 0; i < kLetters; ++i) letters[i].letter = pattern[i];
   return columns<int>(letters);
 }

@@ -40,7 +40,8 @@ class Refusal : public testing::Test {
 
 TEST_F(Refusal, OutputOfTheWrongSize) {
   input.pop_back();
-  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output); }, refuses("has 5000 values, but the input has 4999 rows"));
+  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output); },
+              refuses("has 5000 values, but the input has 4999 rows"));
 }
 
 TEST_F(Refusal, OutputOverlappingTheInput) {
@@ -51,7 +52,8 @@ TEST_F(Refusal, OutputOverlappingTheInput) {
 }
 
 TEST_F(Refusal, NonsenseOptions) {
-  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output, {.block_rows = 0}); }, refuses("block_rows must be positive, got 0"));
+  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output, {.block_rows = 0}); },
+              refuses("block_rows must be positive, got 0"));
   EXPECT_THAT([&] { solve_into(specwave::Serial{}, step, 0.F, input, output, {.warm_up_rows = -3}); },
               refuses("warm_up_rows must not be negative, got -3"));
   EXPECT_THAT([] { Cpu({.threads = 0}); }, refuses("threads must be positive, got 0"));
@@ -67,8 +69,10 @@ TEST_F(Refusal, RowsOfTheWrongWidth) {
   registry.add(Blend<float>{1}).add(Blend<float>{2});
   const std::vector<float> two(2);
   const std::vector<float> three(3);
-  EXPECT_THAT([&] { solve_into(cpu, registry, three, input, output); }, refuses("the start row has 3 cells, but the grid has 2"));
-  EXPECT_THAT([&] { solve_into(cpu, specwave::with_guess(registry, three), two, input, output); }, refuses("the guess has 3 cells"));
+  EXPECT_THAT([&] { solve_into(cpu, registry, three, input, output); },
+              refuses("the start row has 3 cells, but the grid has 2"));
+  EXPECT_THAT([&] { solve_into(cpu, specwave::with_guess(registry, three), two, input, output); },
+              refuses("the guess has 3 cells"));
   EXPECT_THAT([&] { solve_into(cpu, registry, two, input, output); }, refuses("5000 rows of 2 cells each"));
 
   const auto grid = specwave::columns<float>(specwave::repeat<2>(Blend<float>{1}));

@@ -37,14 +37,16 @@ struct LeakyOnWorkers {
 void expect_mode_is_followed(const std::vector<float>& input, const std::function<void()>& set_mode) {
   with_four_threads([&] {
     const auto usual = plain_loop(Leaky<float>{0.7F}, 0.F, input);
-    specwave::solve(specwave::Cpu{}, Leaky<float>{0.7F}, 0.F, input, many_blocks);  // the workers start in the usual mode
+    specwave::solve(specwave::Cpu{}, Leaky<float>{0.7F}, 0.F, input,
+                    many_blocks);  // the workers start in the usual mode
 
     std::fenv_t saved;
     std::fegetenv(&saved);
     set_mode();
     const auto expected = plain_loop(Leaky<float>{0.7F}, 0.F, input);
     std::atomic<bool> worker_ran = false;
-    const auto result = specwave::solve(specwave::Cpu{}, LeakyOnWorkers{std::this_thread::get_id(), &worker_ran}, 0.F, input, many_blocks);
+    const auto result = specwave::solve(specwave::Cpu{}, LeakyOnWorkers{std::this_thread::get_id(), &worker_ran}, 0.F,
+                                        input, many_blocks);
     std::fesetenv(&saved);
     EXPECT_FALSE(matches(result.outputs, result.end, usual));
     EXPECT_TRUE(matches(result.outputs, result.end, expected));
@@ -64,7 +66,9 @@ TEST(Cpu, FollowsTheCallersFlushToZero) {
 
 TEST(Cpu, UsesNoMoreThreadsThanTheArenaOrTheOptionAllows) {
   const std::vector<float> input(100'000, 1);
-  const auto threads = [&](specwave::Cpu cpu) { return specwave::solve(cpu, Leaky<float>{0.5F}, 0.F, input, many_blocks).report.threads; };
+  const auto threads = [&](specwave::Cpu cpu) {
+    return specwave::solve(cpu, Leaky<float>{0.5F}, 0.F, input, many_blocks).report.threads;
+  };
   with_four_threads([&] {
     EXPECT_EQ(threads({}), 4);
     EXPECT_EQ(threads(specwave::Cpu({.threads = 3})), 3);

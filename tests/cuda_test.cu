@@ -36,7 +36,9 @@ TEST_F(Cuda, WorksAfterWhatTheCallersStreamHolds) {
   std::fill_n(pinned, rows, 0.F);
   {
     specwave::Cuda gpu{stream};
-    const auto sum = [&](const auto& input) { return solve_into(gpu, Leaky<float>{1}, 0.F, input, specwave::discard).end; };
+    const auto sum = [&](const auto& input) {
+      return solve_into(gpu, Leaky<float>{1}, 0.F, input, specwave::discard).end;
+    };
     EXPECT_EQ(sum(on_device) + sum(std::span(pinned, rows)), 0);  // allocating would wait for the device
     fill_slowly<<<1, 1, 0, stream>>>(on_device.data().get(), rows);
     EXPECT_EQ(sum(on_device), rows);
@@ -134,8 +136,12 @@ TEST_F(Cuda, MathsFunctionsMatchOneGpuThread) {
 TEST_F(Cuda, RefusesBadDeviceRanges) {
   thrust::device_vector<float> values(100);
   std::vector<float> host(100);
-  const auto refused = [](const char* cause) { return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(cause)); };
-  const auto solve_from = [&](const auto& input) { return [&] { solve_into(shared_gpu(), Leaky<float>{0}, 0.F, input, values); }; };
+  const auto refused = [](const char* cause) {
+    return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(cause));
+  };
+  const auto solve_from = [&](const auto& input) {
+    return [&] { solve_into(shared_gpu(), Leaky<float>{0}, 0.F, input, values); };
+  };
   EXPECT_THAT(solve_from(values), refused("overlaps"));
   EXPECT_THAT(solve_from(specwave::DeviceSpan(host.data(), host.size())), refused("cannot reach"));
   EXPECT_THAT(solve_from(specwave::DeviceSpan<float>(nullptr, 100)), refused("null pointer"));

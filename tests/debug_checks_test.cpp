@@ -7,7 +7,8 @@
 namespace {
 
 void solve_with(const auto& functor) {
-  specwave::solve(specwave::Cpu{}, specwave::columns<int>(specwave::repeat<3>(functor)), specwave::Row<int, 3>{}, specwave::rows(1));
+  specwave::solve(specwave::Cpu{}, specwave::columns<int>(specwave::repeat<3>(functor)), specwave::Row<int, 3>{},
+                  specwave::rows(1));
 }
 
 TEST(DebugChecksDeathTest, LeftOfItself) {

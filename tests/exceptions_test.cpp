@@ -38,8 +38,9 @@ TEST_F(Exceptions, OnlyThoseOfTheTrueRunComeThrough) {
   for_seeds(400, [&](Draw& draw) {
     const Index rows = 1 + draw.rows(10'000);
     const int rarity = 1 + static_cast<int>(rows) / (1 + draw.below(20));
-    const TrappedAutomaton step{Automaton::draw(draw), Automaton::draw_text(draw, rows),
-                                draw.values(rows, [&] { return draw.one_in(rarity) ? draw.below(Automaton::max_states) : -1; })};
+    const TrappedAutomaton step{Automaton::draw(draw), Automaton::draw_text(draw, rows), draw.values(rows, [&] {
+                                  return draw.one_in(rarity) ? draw.below(Automaton::max_states) : -1;
+                                })};
     std::vector<Index> numbers(static_cast<std::size_t>(rows));
     std::iota(numbers.begin(), numbers.end(), 0);
     const specwave::Options options = draw.options(rows);
@@ -51,7 +52,8 @@ TEST_F(Exceptions, OnlyThoseOfTheTrueRunComeThrough) {
       expected = exception;
     }
     ++(expected ? thrown : clean);
-    if (!expected) return OnCpu::expect(step, std::uint8_t{1}, numbers, options, plain_loop(step, std::uint8_t{1}, numbers));
+    if (!expected)
+      return OnCpu::expect(step, std::uint8_t{1}, numbers, options, plain_loop(step, std::uint8_t{1}, numbers));
     for_each_cpu([&](specwave::Cpu& cpu) {
       try {
         specwave::solve(cpu, step, 1, numbers, options);

@@ -30,7 +30,9 @@ class Grids : public Suite<On> {
     using Row = specwave::Row<float, kWidth>;
     std::array<Neuron<kWidth>, kWidth> neurons{};
     for (auto& neuron : neurons) neuron = Neuron<kWidth>::draw(draw);
-    const auto cell = [&](const auto& at, float x) { return neurons[static_cast<std::size_t>(at.column)].by_definition(at, x); };
+    const auto cell = [&](const auto& at, float x) {
+      return neurons[static_cast<std::size_t>(at.column)].by_definition(at, x);
+    };
     Grids::expect_like(draw, specwave::columns<float>(neurons), plain_grid<Row>(cell), Row{1}, draw.floats(rows));
   }
 };
@@ -54,7 +56,8 @@ TYPED_TEST_P(Grids, LetterSearchFindsKnownDistances) {
   const std::string text = std::string(500, '.') + "sitting" + std::string(500, '.') + "kitten";
   TypeParam::for_each_backend([&](auto& backend) {
     const auto result = specwave::solve(backend, specwave::problems::letter_search<6>("kitten"),
-                                        specwave::problems::letter_search_start<6>(), text, {.block_rows = 10, .always_speculate = true});
+                                        specwave::problems::letter_search_start<6>(), text,
+                                        {.block_rows = 10, .always_speculate = true});
     EXPECT_EQ(result.outputs[499][5], 6);
     EXPECT_EQ(result.outputs[505][5], 2);  // sittin
     EXPECT_EQ(result.outputs[506][5], 3);  // sitting
@@ -119,9 +122,12 @@ TYPED_TEST_P(Grids, FoldsBesideFunctionsWithAGuess) {
   this->for_seeds(12, [&](Draw& draw) {
     const auto neuron = Neuron<6>::draw(draw);
     const Blend<float> blend{3};
-    const auto cell = [&](const auto& at, float x) { return at.column % 5 == 0 ? blend(at, x) : neuron.by_definition(at, x); };
+    const auto cell = [&](const auto& at, float x) {
+      return at.column % 5 == 0 ? blend(at, x) : neuron.by_definition(at, x);
+    };
     const auto grid = specwave::columns<float>(blend, specwave::repeat<4>(neuron), blend);
-    this->expect_like(draw, specwave::with_guess(grid, Row{9, 9}), plain_grid<Row>(cell), Row{}, draw.floats(draw.rows(3000)));
+    this->expect_like(draw, specwave::with_guess(grid, Row{9, 9}), plain_grid<Row>(cell), Row{},
+                      draw.floats(draw.rows(3000)));
   });
 }
 

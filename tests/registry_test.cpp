@@ -22,9 +22,11 @@ class Registry : public Suite<OnCpu> {
       std::vector<Cell> cells(input.size() * start.size());
       const auto run = specwave::solve_into(backend, step, start, input, cells, options);
       std::vector<std::vector<Cell>> rows;
-      for (auto row = cells.begin(); row != cells.end(); row += std::ssize(start)) rows.emplace_back(row, row + std::ssize(start));
+      for (auto row = cells.begin(); row != cells.end(); row += std::ssize(start))
+        rows.emplace_back(row, row + std::ssize(start));
       EXPECT_TRUE(matches(rows, run.end, expected)) << describe(options) << '\n' << run.report;
-      EXPECT_TRUE(same(specwave::solve_into(backend, step, start, input, specwave::discard, options).end, expected.end));
+      EXPECT_TRUE(
+          same(specwave::solve_into(backend, step, start, input, specwave::discard, options).end, expected.end));
     };
     check(specwave::Serial{});
     check(specwave::Auto{});

@@ -32,7 +32,8 @@ class ModelledExecutor {
 
   Tally run(const Pass& pass) {
     const Tally tally = real_.run(pass);
-    total_cost += pass.kind == PassKind::serial ? capacity_.pass_cost + static_cast<float>(tally.rows) : cost(pass, tally);
+    total_cost +=
+        pass.kind == PassKind::serial ? capacity_.pass_cost + static_cast<float>(tally.rows) : cost(pass, tally);
     return tally;
   }
 
@@ -57,7 +58,8 @@ class Budget : public testing::TestWithParam<Machine> {
 
   /// The modelled time, as a share of the plain loop's.
   template <class Step>
-  static double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}) {
+  static double relative_time(const Step& step, const std::vector<float>& input,
+                              const specwave::Options& options = {}) {
     std::vector<float> outputs(input.size());
     const Call<Step, float, Step, std::vector<float>, std::vector<float>> call(step, 1.F, input, outputs, options);
     const cpu::LoopKernel kernel(call.loop, specwave::best_instruction_set());
@@ -72,7 +74,8 @@ class Budget : public testing::TestWithParam<Machine> {
   static std::vector<float> forgetful_between(Index first, Index end, Index rows = long_rows) {
     Draw draw(1);
     Index row = -1;
-    return draw.values(rows, [&] { return ++row >= first && row < end && draw.one_in(20) ? -1.F : draw.uniform(0, 1); });
+    return draw.values(rows,
+                       [&] { return ++row >= first && row < end && draw.one_in(20) ? -1.F : draw.uniform(0, 1); });
   }
 };
 
@@ -90,7 +93,8 @@ TEST_P(Budget, NoticesWhenTheLoopStopsForgetting) {
 }
 
 TEST_P(Budget, NoticesWhenTheLoopStartsForgetting) {
-  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(long_rows / 4, long_rows)), 0.25 + 0.75 / GetParam().speed_up + 0.2);
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(long_rows / 4, long_rows)),
+            0.25 + 0.75 / GetParam().speed_up + 0.2);
 }
 
 TEST_P(Budget, ANanSettlesAtOnce) {

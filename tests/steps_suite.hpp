@@ -34,7 +34,8 @@ TYPED_TEST_P(Steps, ForgetAtOnceSlowlyOrNever) {
 TYPED_TEST_P(Steps, DoublesAndWideIntegers) {
   this->for_seeds(40, [&](Draw& draw) {
     const Index rows = draw.rows(20'000);
-    this->expect_exact(draw, Leaky<double>{0.7}, -1.0, draw.values(rows, [&] { return double{draw.uniform(0, 1)} / 3; }));
+    this->expect_exact(draw, Leaky<double>{0.7}, -1.0,
+                       draw.values(rows, [&] { return double{draw.uniform(0, 1)} / 3; }));
     const int reset = 1 + static_cast<int>(draw.length(3000));
     this->expect_exact(draw, Counter{}, std::int64_t{1} << 40,
                        draw.values(rows, [&] { return static_cast<std::int16_t>(draw.below(reset)); }));
@@ -61,7 +62,8 @@ TYPED_TEST_P(Steps, NegativeZeroIsNotZero) {
 }
 
 TYPED_TEST_P(Steps, GuessesThatTurnToNan) {
-  this->for_seeds(30, [&](Draw& draw) { this->expect_exact(draw, PoisonedByGuess{}, 1.F, draw.floats(draw.rows(50'000))); });
+  this->for_seeds(
+      30, [&](Draw& draw) { this->expect_exact(draw, PoisonedByGuess{}, 1.F, draw.floats(draw.rows(50'000))); });
 }
 
 TYPED_TEST_P(Steps, PaddedStructs) {
@@ -104,7 +106,9 @@ struct Tracker {
 };
 
 TYPED_TEST_P(Steps, EigenState) {
-  this->for_seeds(20, [&](Draw& draw) { this->expect_exact(draw, Tracker{}, Eigen::Vector2f(1, 2), draw.floats(draw.rows(10'000))); });
+  this->for_seeds(20, [&](Draw& draw) {
+    this->expect_exact(draw, Tracker{}, Eigen::Vector2f(1, 2), draw.floats(draw.rows(10'000)));
+  });
 }
 
 struct GuessFromInput {
@@ -121,7 +125,9 @@ TYPED_TEST_P(Steps, GuessesChangeNoResult) {
 }
 
 struct Silent {
-  SPECWAVE_FN void operator()(std::uint32_t& hash, Index row) const { hash = hash / 2 + static_cast<std::uint32_t>(row * row); }
+  SPECWAVE_FN void operator()(std::uint32_t& hash, Index row) const {
+    hash = hash / 2 + static_cast<std::uint32_t>(row * row);
+  }
 };
 
 TYPED_TEST_P(Steps, RowNumbersInAndOnlyTheEndOut) {
@@ -136,7 +142,8 @@ TYPED_TEST_P(Steps, RowNumbersInAndOnlyTheEndOut) {
     }
     TypeParam::for_each_backend([&](auto& backend) {
       EXPECT_EQ(specwave::solve(backend, Silent{}, 9U, specwave::rows(rows), options).end, hash);
-      EXPECT_EQ(specwave::solve_into(backend, Logistic{}, 0.3, specwave::rows(rows), specwave::discard, options).end, chaos);
+      EXPECT_EQ(specwave::solve_into(backend, Logistic{}, 0.3, specwave::rows(rows), specwave::discard, options).end,
+                chaos);
     });
   });
 }

@@ -53,8 +53,10 @@ std::vector<Row> demonstrate(const std::string& title, const Grid& grid, const R
   const auto run_on = [&](auto backend) {
     std::vector<Row> rows(input.size());
     specwave::Report report;
-    const double time = median_microseconds([&] { report = specwave::solve_into(backend, grid, first_row, input, rows).report; });
-    std::cout << report << "\nspeed-up  " << loop_time / time << "x (median " << time << " us; plain loop " << loop_time << " us)\n";
+    const double time =
+        median_microseconds([&] { report = specwave::solve_into(backend, grid, first_row, input, rows).report; });
+    std::cout << report << "\nspeed-up  " << loop_time / time << "x (median " << time << " us; plain loop " << loop_time
+              << " us)\n";
     if (std::memcmp(rows.data(), expected.data(), rows.size() * sizeof(Row)) != 0) {
       throw std::logic_error("the result differs from the plain loop's");
     }
@@ -94,13 +96,14 @@ void show_reservoirs(const std::vector<float>& rain) {
 
 void show_search() {
   std::mt19937 random(2);
-  std::string text(computed_rows, ' ');
-  std::ranges::generate(text, [&] { return "ACGT"[random() % 4]; });
-  std::string pattern = text.substr(1000, width + 1).erase(20, 1);  // one letter dropped and one changed
-  pattern[7] = pattern[7] == 'A' ? 'C' : 'A';
+  std::u32string text(computed_rows, ' ');
+  std::ranges::generate(text, [&] { return U"ACGT"[random() % 4]; });
+  std::u32string pattern = text.substr(1000, width + 1).erase(20, 1);  // one letter dropped and one changed
+  pattern[7] = pattern[7] == U'A' ? U'C' : U'A';
 
-  const auto edits = demonstrate(std::string("A search for ").append(pattern), specwave::problems::letter_search<width>(pattern),
-                                 specwave::problems::letter_search_start<width>(), text);
+  const auto edits =
+      demonstrate("An edit-distance search for 32 letters", specwave::problems::letter_search<width, char32_t>(pattern),
+                  specwave::problems::letter_search_start<width>(), text);
   const auto best = std::ranges::min_element(edits, {}, [](const auto& row) { return row.back(); });
   std::cout << "The best match ends at letter " << best - edits.begin() + 1 << ", with " << best->back() << " edits.\n";
 }

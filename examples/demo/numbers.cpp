@@ -40,7 +40,8 @@ std::optional<double> to_number(std::string_view word) {
 /// Starts with a letter, and is not one of the usual marks for a missing value.
 bool is_heading(const std::string& word) {
   constexpr std::string_view missing[] = {"NA", "N/A", "n/a", "null", "NULL", "None"};
-  return std::isalpha(static_cast<unsigned char>(word[0])) != 0 && !to_number(word) && std::ranges::count(missing, word) == 0;
+  return std::isalpha(static_cast<unsigned char>(word[0])) != 0 && !to_number(word) &&
+         std::ranges::count(missing, word) == 0;
 }
 
 std::string printable(std::string word) {

@@ -20,7 +20,7 @@ namespace specwave::detail::cpu {
 template <class Cell, class Input>
 class ColumnRun {
  public:
-  using InLanes = RowInLanes<Cell, Input, tuning::cpu::chained_lanes>;
+  using InLanes = RowInLanes<Cell, Input, tuning::cpu::more_lanes>;
 
   ColumnRun() = default;
   ColumnRun(const ColumnRun&) = delete;
@@ -121,7 +121,7 @@ class ColumnListKernel final : public Kernel {
 
   ColumnListKernel(const Loop& loop, InstructionSet set)
       : Kernel({loop.rows, loop.start.size() * sizeof(Cell), Runner::workspace_bytes(loop.step.list().width()),
-                tuning::cpu::chained_lanes, 1},
+                tuning::cpu::more_lanes, 1},
                set),
         loop_(loop),
         width_(loop.start.size()) {}
@@ -142,7 +142,8 @@ class ColumnListKernel final : public Kernel {
     for (std::size_t j = 0; j < width_; ++j) above[j] = load_value<Cell>(stretch.states + j * sizeof(Cell));
     for (Index number = *stretch.first_rows, end = number + stretch.rows; number < end; ++number) {
       loop_.step.list().compute(instruction_set(), above, row, static_cast<int>(width_), source()[number]);
-      if (stretch.store && cells() != nullptr) std::copy_n(row, width_, cells() + static_cast<std::size_t>(number) * width_);
+      if (stretch.store && cells() != nullptr)
+        std::copy_n(row, width_, cells() + static_cast<std::size_t>(number) * width_);
       std::swap(above, row);
     }
     write_state(above, stretch.states);
@@ -163,7 +164,7 @@ class ColumnListKernel final : public Kernel {
   };
   using Source = std::conditional_t<std::is_same_v<typename Loop::Input, typename Loop::Step::Input>,
                                     typename Loop::Source, ConvertingSource>;
-  using Runner = LaneGrid<Cell, Source, tuning::cpu::chained_lanes>;
+  using Runner = LaneGrid<Cell, Source, tuning::cpu::more_lanes>;
 
   Source source() const { return {loop_.source}; }
 

@@ -75,8 +75,8 @@ void Executor::list_blocks(const Pass& pass) {
 Tally Executor::run_listed(const Pass& pass) {
   const std::size_t count = blocks_.size();
   const auto lanes = static_cast<std::size_t>(times_.lanes);
-  const double row_time = std::min(static_cast<double>(count) * times_.serial,
-                                   static_cast<double>(ceil_div(count, lanes)) * times_.group);
+  const double row_time =
+      std::min(static_cast<double>(count) * times_.serial, static_cast<double>(ceil_div(count, lanes)) * times_.group);
   const int workers = workers_for(row_time * static_cast<double>(pass.window.block_rows + pass.window.warm_up_rows),
                                   static_cast<int>(std::min(count, static_cast<std::size_t>(threads_))));
   const std::size_t group_size = std::min(lanes, ceil_div(count, static_cast<std::size_t>(workers)));
@@ -121,7 +121,8 @@ void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
     wave_time_ = (wave_time_ + times_.group) / 2;
     return;
   }
-  if (!tally.threw) nanoseconds = std::min(nanoseconds, tuned::max_surprise * serial_time_ * capacity().cost(window, tally));
+  if (!tally.threw)
+    nanoseconds = std::min(nanoseconds, tuned::max_surprise * serial_time_ * capacity().cost(window, tally));
   last_cost_ = static_cast<float>(nanoseconds / serial_time_);
   if (pass.kind == PassKind::speculate && !tally.threw && nanoseconds > 10 * pass_time(threads_)) {
     const Index waves = ceil_div(window.blocks, Index{times_.lanes} * threads_);

@@ -102,7 +102,8 @@ struct LaneGrid {
       reader.read(first, rows, inputs);
       for (int i = 0; i < rows; ++i) {
         compute_row(Row{above, row, &inputs[i], width});
-        if (stretch.store && cells != nullptr) writer.store(static_cast<Cell*>(cells) + (first + i) * width, columns, row);
+        if (stretch.store && cells != nullptr)
+          writer.store(static_cast<Cell*>(cells) + (first + i) * width, columns, row);
         std::swap(above, row);
       }
     }
@@ -115,7 +116,9 @@ template <class Loop>
 struct GridLanes {
   using Grid = typename Loop::Step;
   static constexpr bool has_fold = Grid::template has_fold<typename Loop::Input>;
-  static constexpr int lanes = has_fold ? tuning::cpu::chained_lanes : tuning::cpu::lanes;
+  static constexpr int lanes = has_fold || tuning::cpu::grids_need_more_lanes
+                                   ? tuning::cpu::more_lanes
+                                   : lanes_for<typename Grid::Cell, typename Loop::Input>;
   using Runner = LaneGrid<typename Grid::Cell, typename Loop::Source, lanes>;
 
   static constexpr int tile_rows = 1;

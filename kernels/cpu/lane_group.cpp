@@ -76,7 +76,8 @@ void LaneGroup::copy_lane(int from, int to) {
 
 void LaneGroup::advance(Index rows, bool store) {
   if (live_ <= scalar_blocks_) {
-    for (int lane = 0; lane < live_; ++lane) kernel_.run_block({state(lane), &next_rows_[lane], rows, store, workspace_});
+    for (int lane = 0; lane < live_; ++lane)
+      kernel_.run_block({state(lane), &next_rows_[lane], rows, store, workspace_});
   } else {
     // Idle lanes repeat a live one, so the step meets no invented state and they write what it writes.
     for (int lane = live_; lane < kernel_.shape().lanes; ++lane) copy_lane(0, lane);

@@ -23,7 +23,9 @@ struct ByteSlots {
   }
   void load(const std::byte* slot, std::byte* state) const { std::memcpy(state, slot, state_bytes); }
   void save(std::byte* slot, const std::byte* state) const { std::memcpy(slot, state, state_bytes); }
-  bool matches(const std::byte* slot, const std::byte* state) const { return std::memcmp(slot, state, state_bytes) == 0; }
+  bool matches(const std::byte* slot, const std::byte* state) const {
+    return std::memcmp(slot, state, state_bytes) == 0;
+  }
 };
 
 /// The states that one thread has in flight.

@@ -86,7 +86,8 @@ class LaneMover {
       transposer_.from_tile(base, runs(count), reinterpret_cast<const std::byte*>(tile));
     } else {
       for (int lane = 0; lane < kLanes; ++lane) {
-        for (std::size_t i = 0; i < count; ++i) store_canonical(tile[i].get(lane), base + offsets_[lane] + i * sizeof(T));
+        for (std::size_t i = 0; i < count; ++i)
+          store_canonical(tile[i].get(lane), base + offsets_[lane] + i * sizeof(T));
       }
     }
   }

@@ -53,7 +53,8 @@ class LoopKernel final : public Kernel {
   }
 
  private:
-  using InLanes = std::conditional_t<is_grid<typename Loop::Step> && writes_states<Loop>, GridLanes<Loop>, StepLanes<Loop>>;
+  using InLanes =
+      std::conditional_t<is_grid<typename Loop::Step> && writes_states<Loop>, GridLanes<Loop>, StepLanes<Loop>>;
 
   const Loop& loop_;
 };

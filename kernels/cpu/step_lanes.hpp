@@ -25,6 +25,11 @@ constexpr int tile_rows_for(std::size_t bytes) {
   return static_cast<int>(std::clamp<std::size_t>(tuning::cpu::tile_bytes / bytes, 1, 64));
 }
 
+/// g++ gives all values in a loop vectors of one size, so the narrowest decides how wide they can be.
+template <class... Values>
+constexpr int lanes_for =
+    ((sizeof(Values) < 4 && !std::is_empty_v<Values>) || ...) ? tuning::cpu::more_lanes : tuning::cpu::lanes;
+
 /// A small functor is copied, so that the compiler knows that no store changes it and keeps its fields in registers.
 template <class Functor>
 using Local = std::conditional_t<sizeof(Functor) <= 64 && std::is_trivially_copy_constructible_v<Functor>,
@@ -38,7 +43,7 @@ struct StepLanes {
 
   static constexpr int lanes =
       std::max({sizeof(State), sizeof(Input), sizeof(Output)}) <= tuning::cpu::max_lane_value_bytes
-          ? tuning::cpu::lanes
+          ? lanes_for<State, Input, Output>
           : 1;
   static constexpr int tile_rows = tile_rows_for(std::max(sizeof(Input), sizeof(Output)));
   static constexpr std::size_t workspace_bytes = 0;

@@ -20,11 +20,16 @@ RowTimes time_rows(const Kernel& kernel, Scratch& scratch) {
   const Kernel::Shape& shape = kernel.shape();
   LaneGroup group(kernel, scratch.reserve(LaneGroup::memory_bytes(shape)), 1);
   RowTimes times;
-  const auto time_a_row = [&](int blocks, Index rows) {
+  const auto time_rows = [&](int blocks, Index rows) {
     const Stopwatch watch;
     group.run_from_start(blocks, rows);
     times.rows_run += rows;
-    return std::max(watch.nanoseconds(), 1.0) / static_cast<double>(rows);
+    return std::max(watch.nanoseconds(), 1.0);
+  };
+  double loading_time = 0;
+  const auto time_a_row = [&](int blocks, Index rows) {
+    const double time = time_rows(blocks, rows);
+    return std::max(time - loading_time, time / 3) / static_cast<double>(rows);
   };
   const auto loop_time = [&] { return times.serial * static_cast<double>(shape.rows); };
 
@@ -41,13 +46,16 @@ RowTimes time_rows(const Kernel& kernel, Scratch& scratch) {
   times.group = times.serial;
   if (shape.lanes == 1 || loop_time() < tuned::min_loop_nanoseconds) return times;
 
-  // One row says how many more are affordable, and those dilute the cost of loading the lanes.
+  // One row says how many more are affordable. Loading the lanes belongs to no row.
   double in_lanes = time_a_row(shape.lanes, 1);
+  loading_time = time_rows(shape.lanes, 0);
   for (Index last = 1;;) {
     const double affordable = loop_time() * tuned::lane_timing_share / in_lanes;
-    rows = static_cast<Index>(std::min(affordable, static_cast<double>(std::min(most_rows, tuned::max_timed_lane_rows))));
+    const auto most = static_cast<double>(std::min(most_rows, tuned::max_timed_lane_rows));
+    rows = static_cast<Index>(std::min(affordable, most));
     if (rows < 2 * last) break;
-    in_lanes = std::min(in_lanes, time_a_row(shape.lanes, last = rows));
+    last = rows;
+    in_lanes = std::min(in_lanes, time_a_row(shape.lanes, rows));
   }
   if (in_lanes < times.serial * shape.lanes) {
     times.group = in_lanes;

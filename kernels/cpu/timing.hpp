@@ -13,7 +13,7 @@ struct RowTimes {
   Index rows_run = 0;
 };
 
-/// Times the loop's first rows, for about 1% of the whole loop's time at most. Throws what those rows throw.
+/// Times the loop's first rows, for about 3% of the whole loop's time at most. Throws what those rows throw.
 RowTimes time_rows(const Kernel& kernel, Scratch& scratch);
 
 /// How many of `most` threads are worth waking for work that would take one of them so long.

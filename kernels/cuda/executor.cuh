@@ -90,7 +90,8 @@ class TallyBoard {
     __shared__ cub::Uninitialized<Tally> of_warp[tuning::gpu::warps_per_thread_block];
     const unsigned warp = threadIdx.x / warp_size;
     if constexpr (kThreads == 1) {
-      if (any_lane(tally.blocks > 0)) tally = Reduce(storage[warp]).Reduce(tally, [](Tally a, const Tally& b) { return a += b; });
+      if (any_lane(tally.blocks > 0))
+        tally = Reduce(storage[warp]).Reduce(tally, [](Tally a, const Tally& b) { return a += b; });
     }
     if (this_lane() == 0) of_warp[warp].Alias() = tally;
     __syncthreads();
@@ -138,7 +139,7 @@ class Executor {
         board_(board),
         team_(loop, shared + threadIdx.x / warp_size * Team::shared_bytes_per_warp) {}
 
-  __device__ const Capacity& capacity() const { return capacity_; }
+  const __device__ Capacity& capacity() const { return capacity_; }
 
   __device__ SPECWAVE_INLINE Tally run(const Pass& pass) {
     const Index teams = Index{gridDim.x} * blockDim.x / Team::threads;
@@ -160,7 +161,7 @@ class Executor {
   }
 
   /// The proven state that `pass` would start from.
-  __device__ const Slot<State>& proven(const Pass& pass) const { return *Ledger(slots_, pass).proven(); }
+  const __device__ Slot<State>& proven(const Pass& pass) const { return *Ledger(slots_, pass).proven(); }
 
  private:
   /// The warp's teams call this together, also those whose block lies beyond the pass.
@@ -181,7 +182,8 @@ class Executor {
     Index rows_run = 0;
 #pragma unroll 1
     for (int turn = any_lane(warm_up_rows > 0) ? 0 : 1; turn < 2; ++turn) {
-      Stretch stretch{first_row - warm_up_rows, warm_up_rows, window.block_rows, std::numeric_limits<Index>::max(), false};
+      Stretch stretch{first_row - warm_up_rows, warm_up_rows, window.block_rows, std::numeric_limits<Index>::max(),
+                      false};
       if (turn == 1) {
         if (runs) ledger.started(block, state);
         stretch = {first_row, window.rows_of(block), window.block_rows, window.checkpoint_rows, ledger.writes()};

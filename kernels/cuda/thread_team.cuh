@@ -96,7 +96,9 @@ class ThreadTeam {
   }
 
   /// Two input tiles take turns: one is read while the other fills.
-  __device__ InputTile input_tile(Index row) const { return InputTile(shared_ + (row & input_rows ? InputTile::bytes : 0)); }
+  __device__ InputTile input_tile(Index row) const {
+    return InputTile(shared_ + (row & input_rows ? InputTile::bytes : 0));
+  }
   __device__ OutputTile output_tile() const { return OutputTile(shared_ + input_bytes); }
 
   __device__ SPECWAVE_INLINE void prefetch(const Stretch& stretch, Index row) const {
@@ -111,7 +113,8 @@ class ThreadTeam {
     int done = 0;
     if constexpr (unrolled_rows > 1) {
 #pragma unroll 1
-      for (; done + unrolled_rows <= rows; done += unrolled_rows) compute_rows<unrolled_rows>(state, stretch, row, done);
+      for (; done + unrolled_rows <= rows; done += unrolled_rows)
+        compute_rows<unrolled_rows>(state, stretch, row, done);
     }
 #pragma unroll 1
     for (; done < rows; ++done) compute_rows<1>(state, stretch, row, done);

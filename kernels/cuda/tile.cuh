@@ -77,7 +77,8 @@ class Tile {
     SPECWAVE_UNROLL
     for (int skip = 0; skip < warp_size; skip += runs_at_once) {
       if ((moves >> skip & 1U) != 0) {
-        copy(reinterpret_cast<GlobalPiece*>(piece), reinterpret_cast<Piece*>(shared_ + (first_owner + skip) * pitch + offset));
+        copy(reinterpret_cast<GlobalPiece*>(piece),
+             reinterpret_cast<Piece*>(shared_ + (first_owner + skip) * pitch + offset));
       }
       piece += step;
       asm("" : "+l"(piece));  // keeps the addition, which the compiler would turn into a 64-bit multiplication

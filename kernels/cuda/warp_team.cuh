@@ -60,8 +60,8 @@ class WarpTeam {
     SPECWAVE_UNROLL
     for (int j = 0; j < width; ++j) sum = own_.above(sum, column_, j, cells[j]);
 
-    // A row is one chain of dependent steps, and other work fills its gaps only if no branch divides them. So lanes with
-    // nothing to store write to a dummy.
+    // A row is one chain of dependent steps, and other work fills its gaps only if no branch divides them. So lanes
+    // with nothing to store write to a dummy.
     __shared__ cub::Uninitialized<Cell> dummies[tuning::gpu::warps_per_thread_block * warp_size];
     [[maybe_unused]] Cell* output = &dummies[threadIdx.x].Alias();
     [[maybe_unused]] int output_step = 0;
@@ -92,12 +92,13 @@ class WarpTeam {
 
  private:
   /// Copies the functors to shared memory, where lanes can read different ones at once and no output can change them.
-  __device__ static const Group& share(const Group& group) {
+  const __device__ static Group& share(const Group& group) {
     __shared__ cub::Uninitialized<Group> shared;
     using Word = typename cub::UnitWord<Group>::ShuffleWord;
     const auto* from = reinterpret_cast<const Word*>(&group);
 #pragma unroll 16
-    for (unsigned i = threadIdx.x; i < sizeof(Group) / sizeof(Word); i += blockDim.x) reinterpret_cast<Word*>(&shared)[i] = from[i];
+    for (unsigned i = threadIdx.x; i < sizeof(Group) / sizeof(Word); i += blockDim.x)
+      reinterpret_cast<Word*>(&shared)[i] = from[i];
     __syncthreads();
     return shared.Alias();
   }

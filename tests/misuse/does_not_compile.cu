@@ -6,25 +6,33 @@
 #ifndef CASE_unmarked_helper
 SPECWAVE_FN
 #endif
-inline float halved(float x) { return x / 2; }
+inline float halved(float x) {
+  return x / 2;
+}
 
 struct Step {
 #ifndef CASE_unmarked_step
   SPECWAVE_FN
 #endif
-  float operator()(float& x, float a) const { return x = halved(x) + a; }
+  float operator()(float& x, float a) const {
+    return x = halved(x) + a;
+  }
 
 #ifndef CASE_unmarked_guess
   SPECWAVE_FN
 #endif
-  float guess(float a) const { return a; }
+  float guess(float a) const {
+    return a;
+  }
 };
 
 struct Column {
 #ifndef CASE_unmarked_column
   SPECWAVE_FN
 #endif
-  float operator()(const auto& at) const { return at.above(0); }
+  float operator()(const auto& at) const {
+    return at.above(0);
+  }
 };
 
 struct Fold {
@@ -33,7 +41,9 @@ struct Fold {
 #ifndef CASE_unmarked_fold
   SPECWAVE_FN
 #endif
-  float finish(float sum, int /*column*/) const { return sum; }
+  float finish(float sum, int /*column*/) const {
+    return sum;
+  }
 };
 
 int main() {

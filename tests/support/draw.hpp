@@ -27,7 +27,9 @@ class Draw {
   /// From 0 to `count` - 1.
   int below(int count) { return static_cast<int>(random_() % static_cast<std::uint64_t>(count)); }
   bool one_in(int count) { return below(count) == 0; }
-  float one_of(std::initializer_list<float> values) { return std::data(values)[below(static_cast<int>(values.size()))]; }
+  float one_of(std::initializer_list<float> values) {
+    return std::data(values)[below(static_cast<int>(values.size()))];
+  }
   float uniform(float low, float high) { return low + (high - low) * static_cast<float>(below(1 << 24)) * 0x1p-24F; }
 
   /// From 0 to `most`: any magnitude is as likely as another, and half lie beside a power of two.

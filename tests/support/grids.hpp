@@ -56,7 +56,8 @@ struct Blend {
 template <int kNumber>
 struct Numbered {
   SPECWAVE_FN static unsigned cell(const auto& at, unsigned x) {
-    return (at.above((kNumber * 7 + 3) % 32) / 4 + (at.column > 0 ? at.left(at.column - 1) / 2 : 0) + x + kNumber) % 1000;
+    return (at.above((kNumber * 7 + 3) % 32) / 4 + (at.column > 0 ? at.left(at.column - 1) / 2 : 0) + x + kNumber) %
+           1000;
   }
   SPECWAVE_FN unsigned operator()(const auto& at) const
     requires(kNumber % 2 == 1)
@@ -106,7 +107,9 @@ struct Neuron {
   SPECWAVE_FN float left(float sum, int column, int j, float cell) const {
     return 0.99F * sum + weights[static_cast<std::size_t>(column - j)] * cell;
   }
-  SPECWAVE_FN float finish(float sum, int column) const { return std::min(sum, 0.5F + 0.01F * static_cast<float>(column)); }
+  SPECWAVE_FN float finish(float sum, int column) const {
+    return std::min(sum, 0.5F + 0.01F * static_cast<float>(column));
+  }
 
   float by_definition(const auto& at, float x) const {
     float sum = start(at.column, x);

@@ -59,14 +59,16 @@ struct OnCuda {
     std::vector<unsigned char> bytes(output_bytes.size());
     thrust::copy(output_bytes.begin(), output_bytes.end(), bytes.begin());
     specwave::Buffer<Output> outputs(rows);
-    std::copy_n(&bytes[shift * sizeof(Output)], rows * sizeof(Output), reinterpret_cast<unsigned char*>(outputs.data()));
+    std::copy_n(&bytes[shift * sizeof(Output)], rows * sizeof(Output),
+                reinterpret_cast<unsigned char*>(outputs.data()));
     EXPECT_TRUE(matches(outputs, run.end, expected)) << "device ranges, " << describe(options) << '\n' << run.report;
     std::fill_n(&bytes[shift * sizeof(Output)], rows * sizeof(Output), guard);
     EXPECT_EQ(std::ranges::count(bytes, guard), std::ssize(bytes)) << "wrote outside the output";
     EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
 
     const auto result = specwave::solve(shared_gpu(), step, start, input, options);
-    EXPECT_TRUE(matches(result.outputs, result.end, expected)) << "host ranges, " << describe(options) << '\n' << result.report;
+    EXPECT_TRUE(matches(result.outputs, result.end, expected)) << "host ranges, " << describe(options) << '\n'
+                                                               << result.report;
   }
 };
 

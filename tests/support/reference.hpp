@@ -22,8 +22,9 @@ bool same(const T& a, const T& b) {
   } else if constexpr (std::ranges::range<T>) {
     return std::ranges::equal(a, b, [](const auto& x, const auto& y) { return same(x, y); });
   } else if constexpr (requires { a.fields(); }) {
-    return std::apply([&](const auto&... x) { return std::apply([&](const auto&... y) { return (same(x, y) && ...); }, b.fields()); },
-                      a.fields());
+    return std::apply(
+        [&](const auto&... x) { return std::apply([&](const auto&... y) { return (same(x, y) && ...); }, b.fields()); },
+        a.fields());
   } else {
     return a == b;
   }

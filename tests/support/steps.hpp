@@ -37,10 +37,13 @@ struct Automaton {
   /// Only letter 0 merges runs, so its rarity sets how long the automaton remembers.
   static std::vector<std::uint8_t> draw_text(Draw& draw, Index rows) {
     const int rarity = 1 + static_cast<int>(draw.length(200));
-    return draw.values(rows, [&] { return static_cast<std::uint8_t>(draw.one_in(rarity) ? 0 : 1 + draw.below(letters - 1)); });
+    return draw.values(
+        rows, [&] { return static_cast<std::uint8_t>(draw.one_in(rarity) ? 0 : 1 + draw.below(letters - 1)); });
   }
 
-  SPECWAVE_FN std::uint8_t operator()(std::uint8_t& state, std::uint8_t letter) const { return state = next[letter][state]; }
+  SPECWAVE_FN std::uint8_t operator()(std::uint8_t& state, std::uint8_t letter) const {
+    return state = next[letter][state];
+  }
 };
 
 template <class Number>
@@ -53,7 +56,9 @@ struct Leaky {
 
 /// Counts rows, and starts again at a zero.
 struct Counter {
-  SPECWAVE_FN std::int64_t operator()(std::int64_t& count, std::int16_t go_on) const { return count = go_on == 0 ? 0 : count + 1; }
+  SPECWAVE_FN std::int64_t operator()(std::int64_t& count, std::int16_t go_on) const {
+    return count = go_on == 0 ? 0 : count + 1;
+  }
 };
 
 struct Logistic {
@@ -118,7 +123,9 @@ struct Hysteresis {
 
 /// The operations on which the CPU and the GPU agree.
 struct Arithmetic {
-  SPECWAVE_FN float operator()(float& x, float a) const { return x = std::fma(0.3F, std::sqrt(x * x + a), a / (3 + x)); }
+  SPECWAVE_FN float operator()(float& x, float a) const {
+    return x = std::fma(0.3F, std::sqrt(x * x + a), a / (3 + x));
+  }
 };
 
 }  // namespace test
