@@ -30,8 +30,10 @@ add_library(specwave STATIC
   engine/auto.cpp
   engine/checks.cpp
   engine/cpu.cpp
+  engine/diagnosis.cpp
   engine/estimate.cpp
   engine/forgetting.cpp
+  engine/probe.cpp
   engine/report.cpp
   kernels/cpu/executor.cpp
   kernels/cpu/instruction_set.cpp

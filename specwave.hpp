@@ -6,5 +6,6 @@
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
 #include <specwave/engine/guess.hpp>
+#include <specwave/engine/probe.hpp>
 #include <specwave/engine/registry.hpp>
 #include <specwave/engine/solve.hpp>

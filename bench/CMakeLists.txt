@@ -1,12 +1,18 @@
 find_package(benchmark REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 
-# Only the baselines are built for one processor. The library's side is the portable build that users get.
-set(SPECWAVE_BASELINE_ARCH native CACHE STRING "-march for the benchmarks' plain loops")
-set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=${SPECWAVE_BASELINE_ARCH}")
+specwave_program(specwave_rates rates/main.cpp rates/rates.cpp
+  PORTABLE rates/sizes.cpp rates/theory.cpp rates/workloads.cpp)
+target_link_libraries(specwave_rates PRIVATE nlohmann_json::nlohmann_json)
 
-specwave_program(specwave_targets main.cpp compare.cpp loops.cpp cpu_targets.cpp)
+specwave_program(specwave_targets targets/main.cpp targets/compare.cpp targets/loops.cpp targets/cpu_targets.cpp
+  PORTABLE targets/planner_targets.cpp)
 target_link_libraries(specwave_targets PRIVATE benchmark::benchmark TBB::tbb)
 if(SPECWAVE_CUDA)
-  target_sources(specwave_targets PRIVATE gpu_targets.cu)
+  target_sources(specwave_targets PRIVATE targets/gpu_targets.cu)
   target_compile_definitions(specwave_targets PRIVATE SPECWAVE_BENCH_GPU)
 endif()
+
+# Only the targets' baselines are built for one processor. The library's side is the portable build that users get.
+set(SPECWAVE_BASELINE_ARCH native CACHE STRING "-march for the plain loops of the speed targets")
+set_source_files_properties(targets/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=${SPECWAVE_BASELINE_ARCH}")

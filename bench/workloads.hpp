@@ -1,4 +1,4 @@
-// The steps and inputs that the speed targets name.
+// The steps and inputs of the benchmarks.
 #pragma once
 
 #include <specwave/engine/columns.hpp>
@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <random>
 #include <vector>
 
@@ -42,6 +43,7 @@ class RotatingInput {
 
 /// x = a + 0.9 x.
 struct Leaky {
+  static constexpr bool runs_on_device = true;
   float keep = 0.9F;
 
   SPECWAVE_FN float operator()(float& x, float a) const { return x = a + keep * x; }
@@ -61,6 +63,55 @@ struct Quadratic {
     return x = x * x + x + x * a + a * a * a;
   }
 };
+
+/// The wait of each customer in a queue that is busy for the share `load` of its time.
+struct Queue {
+  float load;
+
+  SPECWAVE_FN float operator()(float& wait, float u) const { return wait = std::max(wait + load * u - 0.5F, 0.F); }
+};
+
+/// Counts rows, and starts again with probability `p` in each.
+struct ResettingCounter {
+  float p;
+
+  SPECWAVE_FN std::uint32_t operator()(std::uint32_t& count, float u) const { return count = u < p ? 0 : count + 1; }
+};
+
+/// The same for a sum of the input.
+struct ResettingSum {
+  float p;
+
+  SPECWAVE_FN float operator()(float& sum, float u) const { return sum = u < p ? 0 : sum + u; }
+};
+
+struct Logistic {
+  SPECWAVE_FN double operator()(double& x, float /*unused*/) const { return x = 4 * x * (1 - x); }
+};
+
+/// Divides by its state, so its guess of 0 turns to NaN for good.
+struct Volatility {
+  SPECWAVE_FN float operator()(float& v, float r) const { return v = 0.1F + 0.5F * v + 0.1F * r * v / v; }
+  SPECWAVE_FN static float guess() { return 0; }
+};
+
+/// Much arithmetic for each byte, all of it the same on both processors.
+struct Roots {
+  static constexpr bool runs_on_device = true;
+  float keep;
+
+  SPECWAVE_FN float operator()(float& x, float a) const {
+    for (int i = 0; i < 16; ++i) a = std::sqrt(a + 1) * 0.75F + a / 2;
+    return x = a + keep * x;
+  }
+};
+
+inline std::vector<char32_t> random_letters(std::size_t count, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<char32_t> letters(count);
+  for (char32_t& letter : letters) letter = U"ACGT"[random() % 4];
+  return letters;
+}
 
 constexpr float capacity_of(int column) { return 1.F + 0.02F * static_cast<float>(column); }
 
@@ -92,7 +143,7 @@ struct DenseColumn {
   SPECWAVE_FN float left(float sum, int /*column*/, int j, float cell) const {
     return fmaf(left_weights[j], cell, sum);
   }
-  SPECWAVE_FN float finish(float sum, int /*column*/) const { return std::min(std::max(sum, -1.F), 1.F); }
+  SPECWAVE_FN static float finish(float sum, int /*column*/) { return std::min(std::max(sum, -1.F), 1.F); }
 };
 
 using DenseColumns = std::array<DenseColumn, width>;

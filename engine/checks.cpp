@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace specwave {
 namespace {
@@ -60,7 +61,7 @@ void check_ranges(const Extent& input, const Extent& output, Index rows, std::si
 
 void check_row_width(std::size_t width, int columns, const char* row) {
   if (columns == 0) refuse("the registry is empty; add a functor for each column");
-  if (width != static_cast<std::size_t>(columns)) {
+  if (std::cmp_not_equal(width, columns)) {
     refuse(std::string(row) + " has " + std::to_string(width) + " cells, but the grid has " + std::to_string(columns) +
            " columns");
   }

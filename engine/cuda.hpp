@@ -1,14 +1,17 @@
 // The back end that runs on the GPU. This header needs no CUDA toolkit; solving does.
 #pragma once
 
+#include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cuda/device.hpp>
 
+#include <cstddef>
+#include <map>
 #include <memory>
 
 namespace specwave {
 
-/// Speculates on the device that is current when it is made. It keeps its scratch memory from call to call, and serves
-/// one call at a time. Solve with it from a file that nvcc compiles.
+/// Speculates on the device that is current when it is made. From call to call it keeps its scratch memory, and how
+/// soon each step forgot. It serves one call at a time. Solve with it from a file that nvcc compiles.
 class Cuda {
  public:
   /// Works in the legacy default stream. Throws CudaError if there is no device.
@@ -22,7 +25,15 @@ class Cuda {
 
   detail::gpu::Device& device() { return *device_; }
 
+  /// What the last solve by a kernel learnt of its step.
+  struct Experience {
+    std::size_t step_hash = 0;
+    Index forgetting = 0;
+  };
+  Experience& experience(const void* kernel) { return experience_[kernel]; }
+
  private:
+  std::map<const void*, Experience> experience_;
   std::unique_ptr<detail::gpu::Device> device_;
 };
 

@@ -17,6 +17,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace specwave::detail::gpu {
 
@@ -27,19 +28,32 @@ inline std::span<std::byte> host_bytes(const Extent& extent) {
 }
 
 /// A kernel that met a host address would take the whole CUDA context down with it.
-inline void check_reachable(const Device& device, const Extent& extent, const std::string& name) {
-  if (extent.place == Place::device && device.device_address(extent.first) == nullptr) {
+inline void check_reachable(const Extent& extent, const std::string& name) {
+  if (extent.place == Place::device && Device::device_address(extent.first) == nullptr) {
     throw std::invalid_argument("specwave: the " + name + " is a device range, but the device cannot reach its memory");
   }
 }
 
+/// Tells one step's parameters from another's. A wrong answer only costs time, so the first bytes are enough.
+template <class Step>
+std::size_t hash_of(const Step& step) {
+  constexpr std::size_t bytes = std::is_empty_v<Step> ? 0 : std::min<std::size_t>(sizeof(Step), 256);
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&step), bytes});
+}
+
 template <class Team>
-typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, const Extent& input,
-                                     const Extent& output, const Options& options, Report& report) {
+typename Team::Loop::State run_teams(Cuda& backend, typename Team::Loop loop, const Extent& input, const Extent& output,
+                                     const Options& options, Report& report) {
   using Loop = typename Team::Loop;
   using State = typename Loop::State;
   constexpr bool holds_loop = Launch<Team>::holds_loop;
   const auto* kernel = reinterpret_cast<const void*>(solve_kernel<Team>);
+  Device& device = backend.device();
+
+  // A launch is too short to learn within, so the same step starts from what it showed last time.
+  Cuda::Experience& experience = backend.experience(kernel);
+  const std::size_t step_hash = hash_of(loop.step);
+  const Index forgetting = experience.step_hash == step_hash && !options.block_rows ? experience.forgetting : 0;
 
   // As many thread blocks as have work, up to those that can run at once.
   const Device::Residency residency = device.residency(kernel, Team::shared_bytes_per_warp);
@@ -47,7 +61,8 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
   Capacity capacity = capacity_of(row_model(loop), resident_warps / device.multiprocessors(), device.multiprocessors());
   capacity.tile_rows = Team::tile_rows;
   capacity.max_blocks = capacity.lanes;
-  const Index wanted = hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity).lanes_for(loop.rows));
+  const Index wanted =
+      hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity, forgetting, loop.rows).lanes());
   capacity.max_blocks = blocks_in_ledger(wanted, sizeof(Slot<State>));
   const int threads = residency.warps_per_thread_block * warp_size;
   const auto thread_blocks = static_cast<int>(
@@ -76,7 +91,7 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
   auto* outcome = static_cast<Outcome<State>*>(transfer.outcome());
   outcome->rounds_exactly = true;
   Launch<Team> launch{.loop = pass_loop(),
-                      .scheduler = {loop.rows, options, capacity},
+                      .scheduler = {loop.rows, options, capacity, forgetting},
                       .capacity = capacity,
                       .rounding = {},
                       .upload = transfer.upload(),
@@ -92,6 +107,7 @@ typename Team::Loop::State run_teams(Device& device, typename Team::Loop loop, c
         "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
   }
   transfer.finish();
+  if (!options.block_rows) experience = {step_hash, outcome->forgetting};
 
   static_cast<Counts&>(report) = outcome->counts;
   report.threads = Index{thread_blocks} * threads;
@@ -111,14 +127,14 @@ typename Loop::State run_on_device(Cuda& backend, const Loop& loop, const Extent
   if (loop.rows == 0) return loop.start;
 
   const Device::Scope scope(device);
-  check_reachable(device, input, "input");
-  check_reachable(device, output, "output");
+  check_reachable(input, "input");
+  check_reachable(output, "output");
   if constexpr (FitsWarp<Loop>) {
     if (row_model(loop).team_threads == warp_size) {
-      return run_teams<WarpTeam<Loop>>(device, loop, input, output, options, report);
+      return run_teams<WarpTeam<Loop>>(backend, loop, input, output, options, report);
     }
   }
-  return run_teams<ThreadTeam<Loop>>(device, loop, input, output, options, report);
+  return run_teams<ThreadTeam<Loop>>(backend, loop, input, output, options, report);
 }
 
 }  // namespace specwave::detail::gpu

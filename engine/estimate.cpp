@@ -13,8 +13,7 @@ namespace {
 double speculation_cost(const Capacity& capacity, Index rows, std::optional<Index> forgetting) {
   const double serially = static_cast<double>(rows) * (1 + tuning::credit_share);
   if (!forgetting) return serially;
-  const Index block_rows =
-      std::max(ceil_div(rows, capacity.lanes), static_cast<Index>(tuning::typical_forgetting_rows) / 2);
+  const Index block_rows = std::max(ceil_div(rows, capacity.lanes), tuning::typical_forgetting_rows / 2);
   const Index blocks = ceil_div(rows, block_rows);
   return std::min(serially, double{capacity.cost(blocks, block_rows)} + capacity.cost(blocks, *forgetting));
 }

@@ -33,7 +33,7 @@ namespace detail {
 
 template <class Step>
 const Step& bare_step(const Step& step) {
-  return step;
+  return step;  // NOLINT(bugprone-return-const-ref-from-parameter): it lasts as long as the solve
 }
 
 template <class Step, class Guess>

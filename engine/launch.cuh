@@ -25,6 +25,7 @@ template <class State>
 struct Outcome {
   Slot<State> end;
   Counts counts;
+  Index forgetting;
   std::int64_t transfer_nanoseconds;
   bool rounds_exactly;  ///< if not, nothing ran
 };
@@ -136,6 +137,7 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
   if (is_first_thread()) {
     launch.outcome->end = executor.proven(scheduler.pass());
     launch.outcome->counts = scheduler.counts();
+    launch.outcome->forgetting = scheduler.forgetting();
     launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(Clock::duration(transfer_ticks)).count();
   }
 }

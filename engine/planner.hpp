@@ -11,53 +11,44 @@
 
 namespace specwave::detail {
 
-/// What the scheduler knows when it opens a window.
-struct Outlook {
-  Index first_row = 0;
-  Index rows_left = 0;
-  float credit = 0;       ///< in serial rows; infinite where the caller has waived the budget
-  bool is_first = false;  ///< no window has shown real costs yet
-  Index repair_rows = 0;  ///< the longest repair of the last window
-};
-
+/// Costs and credits are in serial rows; a credit is infinite where the caller has waived the budget.
 class Planner {
  public:
-  SPECWAVE_FN Planner(const Options& options, const Capacity& capacity) : options_(options), capacity_(capacity) {}
+  /// `forgetting` is the most rows that a block lately needed to forget its guess, or 0 if that is unknown.
+  SPECWAVE_FN Planner(const Options& options, const Capacity& capacity, Index forgetting, Index rows_left)
+      : options_(options),
+        capacity_(capacity),
+        forgetting_(forgetting),
+        rows_left_(rows_left),
+        shortest_(shortest_block()),
+        lanes_(best_lanes()),
+        warm_up_(best_warm_up()) {}
 
-  /// The largest window whose first two rounds the credit covers. It has under two blocks if there is none.
-  SPECWAVE_FN Window window(const Outlook& outlook) const {
-    const Index warm_up_rows = warm_up(outlook.rows_left);
-    const Index lanes = lanes_for(outlook.rows_left);
+  /// The blocks that should run at once.
+  SPECWAVE_FN Index lanes() const { return lanes_; }
 
-    // The rows that each lane can afford to run twice.
-    const float warm_up_cost = capacity_.cost_per_row(lanes) * static_cast<float>(warm_up_rows);
-    float affordable = (outlook.credit - 2 * capacity_.pass_cost - warm_up_cost) / (2 * loss_per_row(lanes));
-    if (outlook.is_first && affordable > tuning::long_block_rows) {
-      affordable = std::max(affordable / tuning::first_window_caution, float{tuning::long_block_rows});
+  /// The largest window from `first_row` whose first run and repair the credit covers. It has under two blocks if there
+  /// is none.
+  SPECWAVE_FN Window window(Index first_row, float credit) const {
+    const float affordable = affordable_rows(credit);
+    if (!(affordable >= static_cast<float>(shortest_))) return {};
+    const Index needed = std::max(ceil_div(rows_left_, lanes_), shortest_);
+    Index lane_rows = needed;
+    if (affordable < static_cast<float>(needed)) {
+      // Equal windows, so that the last is not a sliver.
+      lane_rows = std::max(ceil_div(needed, ceil_div(needed, static_cast<Index>(affordable))), shortest_);
     }
-    const Index needed = std::max(ceil_div(outlook.rows_left, lanes), shortest_block());
-    if (!(affordable >= static_cast<float>(shortest_block()))) return {};
-    Index lane_rows = affordable >= static_cast<float>(needed) ? needed : static_cast<Index>(affordable);
-    // Equal windows, so that the last is not a sliver.
-    lane_rows = std::max(ceil_div(needed, ceil_div(needed, lane_rows)), shortest_block());
 
-    Window window;
-    window.first_row = outlook.first_row;
-    window.block_rows = options_.block_rows.value_or(block_rows(lane_rows, outlook.repair_rows));
-    window.block_rows = std::min(window.block_rows, outlook.rows_left);
-    window.blocks = std::min({lanes * ceil_div(lane_rows, window.block_rows), capacity_.max_blocks,
-                              ceil_div(outlook.rows_left, window.block_rows)});
-    window.rows = std::min(window.blocks * window.block_rows, outlook.rows_left);
-    window.warm_up_rows = warm_up_rows;
-    window.checkpoint_rows = round_up(ceil_div(window.block_rows, tuning::max_checkpoint_units), capacity_.tile_rows);
+    const Index block_rows = std::min(options_.block_rows.value_or(best_block_rows(lane_rows)), rows_left_);
+    const Index blocks = std::min(lanes_ * ceil_div(lane_rows, block_rows), capacity_.max_blocks);
+    Window window = cut(first_row, std::min(blocks * block_rows, rows_left_), block_rows);
+    window.warm_up_rows = warm_up_;
     return window;
   }
 
   /// The credit that the smallest window needs.
-  SPECWAVE_FN float least_credit(Index rows_left) const {
-    const Index lanes = lanes_for(rows_left);
-    return capacity_.cost(lanes, warm_up(rows_left)) + capacity_.pass_cost +
-           2 * loss_per_row(lanes) * static_cast<float>(shortest_block() + 1);
+  SPECWAVE_FN float least_credit() const {
+    return fixed_cost() + 2 * loss_per_row() * static_cast<float>(shortest_ + 1);
   }
 
   /// Whether the window would beat the serial loop if every repair ended at its first checkpoint.
@@ -67,40 +58,97 @@ class Planner {
     return static_cast<float>(window.rows) >= tuning::min_speed_up * cost;
   }
 
-  /// The most blocks that `rows` rows keep busy at once.
-  SPECWAVE_FN Index lanes_for(Index rows) const {
-    return std::min({capacity_.lanes, capacity_.max_blocks, ceil_div(rows, shortest_block())});
+  /// Where blocks prove too short, fewer and longer ones advance faster: they need fewer barriers and less bandwidth.
+  /// Returns the rest of `window`, from block `front`, with neighbours merged and the present ends as their guesses. It
+  /// has under two blocks unless its first round is clearly faster than repairing `stale` blocks, and costs at most
+  /// `most_cost`.
+  SPECWAVE_FN Window merged(const Window& window, Index front, Index stale, float most_cost) const {
+    Window best;
+    if (options_.block_rows) return best;
+    const Index first_row = window.first_row_of(front);
+    float cost_per_row = capacity_.cost(stale, window.block_rows) / static_cast<float>(window.block_rows);
+    for (Index factor = 2; 2 * factor <= window.blocks - front; factor *= 2) {
+      const Index block_rows = factor * window.block_rows;
+      const float cost = capacity_.cost((window.blocks - front) / factor, block_rows);
+      if (cost > most_cost) break;
+      if (cost * tuning::min_merge_gain > cost_per_row * static_cast<float>(block_rows)) continue;
+      cost_per_row = cost / static_cast<float>(block_rows);
+      best = cut(first_row, window.first_row + window.rows - first_row, block_rows);
+      best.guess_stride = factor;
+    }
+    return best;
   }
 
  private:
+  SPECWAVE_FN Window cut(Index first_row, Index rows, Index block_rows) const {
+    return {.first_row = first_row,
+            .rows = rows,
+            .block_rows = block_rows,
+            .blocks = ceil_div(rows, block_rows),
+            .checkpoint_rows = round_up(ceil_div(block_rows, tuning::max_checkpoint_units), capacity_.tile_rows)};
+  }
+
+  /// A loop that forgets in F rows takes about F / R rounds with blocks of R, and R rows more than it must; the sum of
+  /// the two costs is least at the square root. With F known, one repair should finish what warm-up leaves.
+  SPECWAVE_FN Index shortest_block() const {
+    if (options_.block_rows) return *options_.block_rows;
+    const Index typical = tuning::typical_forgetting_rows;
+    const auto expected = static_cast<float>(forgetting_ == 0 ? typical : std::min(forgetting_, typical));
+    const auto rows = static_cast<Index>(std::sqrt(expected * capacity_.pass_cost / capacity_.least_row_cost));
+    return round_up(std::max({rows, forgetting_ / tuning::forgetting_rows_per_block_row, Index{1}}),
+                    capacity_.tile_rows);
+  }
+
+  /// Every block has to forget, so where bandwidth limits the lanes, a long memory calls for fewer.
+  SPECWAVE_FN Index best_lanes() const {
+    Index lanes = std::min({capacity_.lanes, capacity_.max_blocks, ceil_div(rows_left_, shortest_)});
+    const auto cost = [&](Index count) { return capacity_.cost(count, rows_left_ / count + forgetting_); };
+    while (!options_.block_rows && lanes > 3 && cost(lanes / 2) * tuning::min_halving_gain < cost(lanes)) lanes /= 2;
+    return lanes;
+  }
+
+  /// A little less than the loop's memory, so that repairs go on measuring it.
+  SPECWAVE_FN Index best_warm_up() const {
+    Index rows = 0;
+    if (capacity_.warm_up_multiple > 0 && !options_.block_rows && 4 * lanes_ <= capacity_.lanes + 4) {
+      const Index most = forgetting_ - forgetting_ / tuning::forgetting_rows_per_repaired_row;
+      rows = round_up(forgetting_ == 0 ? tuning::typical_forgetting_rows : most, capacity_.warm_up_multiple);
+    }
+    return std::min(options_.warm_up_rows.value_or(rows), rows_left_);
+  }
+
+  /// What a window costs however short its blocks are.
+  SPECWAVE_FN float fixed_cost() const { return capacity_.cost(lanes_, warm_up_) + capacity_.pass_cost; }
+
   /// A round proves one block for certain, which refunds a row. The cost is an estimate, so half of it always counts.
-  SPECWAVE_FN float loss_per_row(Index lanes) const {
-    const float cost = capacity_.cost_per_row(lanes);
+  SPECWAVE_FN float loss_per_row() const {
+    const float cost = capacity_.cost_per_row(lanes_);
     return std::max(cost - 1, cost / 2);
   }
 
-  /// A loop that forgets in F rows takes about F / R rounds with blocks of R, and R rows more than it must. The sum of
-  /// the two costs is least at this R.
-  SPECWAVE_FN Index shortest_block() const {
-    const float rows = std::sqrt(tuning::typical_forgetting_rows * capacity_.pass_cost / capacity_.least_row_cost);
-    return options_.block_rows.value_or(round_up(std::max(static_cast<Index>(rows), Index{1}), capacity_.tile_rows));
+  /// The rows that each lane may run, with as many again in reserve for repairs, or more if those are known to be long.
+  SPECWAVE_FN float affordable_rows(float credit) const {
+    const float all = (credit - fixed_cost()) / loss_per_row();
+    if (forgetting_ > 0) return std::min(all / 2, all - static_cast<float>(forgetting_ - warm_up_));
+    const float cautious = std::max(all / 2 / tuning::blind_window_caution, float{tuning::least_cautious_rows});
+    return std::min(all / 2, cautious);
   }
 
-  SPECWAVE_FN Index warm_up(Index rows) const {
-    const bool lanes_to_spare = !options_.block_rows && 4 * lanes_for(rows) <= capacity_.lanes;
-    return std::min(options_.warm_up_rows.value_or(lanes_to_spare ? capacity_.spare_warm_up : 0), rows);
-  }
-
-  SPECWAVE_FN Index block_rows(Index lane_rows, Index repair_rows) const {
-    const Index long_enough = std::max(Index{tuning::long_block_rows}, tuning::block_rows_per_repair_row * repair_rows);
-    const Index rows = ceil_div(lane_rows, std::clamp(lane_rows / long_enough, Index{1}, capacity_.max_waves));
-    const Index tiles = ceil_div(rows, capacity_.tile_rows);
+  SPECWAVE_FN Index best_block_rows(Index lane_rows) const {
+    const Index long_enough = std::max(Index{tuning::long_block_rows}, tuning::block_rows_per_repair_row * forgetting_);
+    const Index waves = forgetting_ == 0 ? 1 : std::clamp(lane_rows / long_enough, Index{1}, capacity_.max_waves);
+    const Index tiles = ceil_div(ceil_div(lane_rows, waves), capacity_.tile_rows);
     // An odd number of tiles keeps the lanes from meeting in the same cache sets. Short blocks stay in the cache.
     return (tiles < 16 ? tiles : tiles | 1) * capacity_.tile_rows;
   }
 
   const Options& options_;
   const Capacity& capacity_;
+  Index forgetting_;
+  Index rows_left_;
+  Index shortest_;
+  Index lanes_;
+  Index warm_up_;
 };
 
 }  // namespace specwave::detail

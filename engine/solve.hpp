@@ -80,6 +80,16 @@ auto allocate_outputs([[maybe_unused]] const Step& step, [[maybe_unused]] std::s
   }
 }
 
+/// What `allocate_outputs` returned, as an output range.
+template <class Outputs>
+decltype(auto) values_of(Outputs& outputs) {
+  if constexpr (requires { outputs.cells(); }) {
+    return outputs.cells();
+  } else {
+    return (outputs);
+  }
+}
+
 }  // namespace detail
 
 inline namespace SPECWAVE_DIALECT {
@@ -125,13 +135,7 @@ auto solve(BackendType&& backend, const Step& step, const Start& start, const In
   if constexpr (detail::check_call<Step, Start, Input>()) {
     auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(
         detail::bare_step(step), static_cast<std::size_t>(std::size(input)));
-    auto run = [&] {
-      if constexpr (detail::is_registry<Bare>) {
-        return solve_into(backend, step, start, input, outputs.cells(), options);
-      } else {
-        return solve_into(backend, step, start, input, outputs, options);
-      }
-    }();
+    auto run = solve_into(backend, step, start, input, detail::values_of(outputs), options);
     return Result<decltype(outputs), State>{std::move(outputs), std::move(run.end), std::move(run.report)};
   }
 }

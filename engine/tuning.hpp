@@ -5,8 +5,9 @@
 
 namespace specwave::detail::tuning {
 
-/// The credit's start and cap, as a share of the rows, and what a serial row earns. Together they bound the time lost
-/// to a loop that never forgets: 0.07 + 0.03 leaves room for error under 1.15 times the loop.
+/// The credit's start, and its cap while a window struggles, as a share of the rows, and what a serial row earns.
+/// Together they bound the time lost to a loop that never forgets: 0.07 + 0.03 leaves room for error under 1.15 times
+/// the loop.
 constexpr float credit_share = 0.07F;
 constexpr float serial_row_earning = 0.03F;
 
@@ -21,17 +22,30 @@ constexpr Index short_input_max_rows = 65'536;
 constexpr Index first_stretch_divisor = 64;
 constexpr Index last_stretch_divisor = 8;
 
-/// What the shortest blocks are sized for. A wrong value costs little: the best length goes with its square root.
-constexpr float typical_forgetting_rows = 64;
+/// What blocks and warm-up are sized for until the loop has shown its own length. A wrong value costs little: the best
+/// block length goes with its square root.
+constexpr Index typical_forgetting_rows = 64;
 
-/// The first window is this much smaller than the credit allows, since its costs are still estimates.
-constexpr float first_window_caution = 4;
+/// Once the length is known, warm-up leaves a quarter of it to the first repair, and a block has room for a third.
+constexpr Index forgetting_rows_per_repaired_row = 4;
+constexpr Index forgetting_rows_per_block_row = 3;
 
-/// A block this long amortises a typical repair, so it need not be cautious, nor longer where threads can share more.
+/// While it is unknown, a window is this much smaller than the credit allows, which leaves credit for eight rounds.
+/// Short blocks are not made shorter, since that would only add rounds.
+constexpr float blind_window_caution = 4;
+constexpr Index least_cautious_rows = 512;
+
+/// Lanes are split into several blocks, so that threads can even out their load, only if those stay this long, and this
+/// many times longer than a repair.
 constexpr Index long_block_rows = 8192;
-
-/// A block stays this many times longer than the last window's repairs before it is split to even out the load.
 constexpr Index block_rows_per_repair_row = 64;
+
+/// The model knows nothing of a GPU step's arithmetic, which favours many lanes, so fewer must promise a clear gain.
+constexpr float min_halving_gain = 1.1F;
+constexpr float min_merge_gain = 1.3F;
+
+/// A merged round may cost this share of what its window has cost so far.
+constexpr float max_merge_share = 0.6F;
 
 /// A window has to promise this speed-up; below it, estimation errors decide.
 constexpr float min_speed_up = 1.15F;
@@ -63,5 +77,21 @@ constexpr double forgetting_sample_share = 0.02;
 
 /// Of the earlier of those runs: enough to leave the guess behind.
 constexpr Index least_head_start_rows = 16;
+
+// The probe.
+
+/// Enough places for a p99.
+constexpr Index probe_samples = 256;
+
+/// Each gets 1/16 of the input to forget in, since a longer memory gains nothing; on a short input, up to half.
+constexpr Index probe_limit_divisor = 16;
+constexpr Index probe_least_limit = 4096;
+
+/// Sampling stops after this many times the input's rows, which lets 32 samples run to the limit.
+constexpr Index probe_effort = 4;
+constexpr Index probe_least_effort_rows = 200'000;
+
+/// A short loop is timed again and again for this long.
+constexpr double probe_timing_nanoseconds = 2e6;
 
 }  // namespace specwave::detail::tuning

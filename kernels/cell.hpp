@@ -55,7 +55,7 @@ SPECWAVE_FN SPECWAVE_INLINE auto start_fold(const Functor& fold, int column, con
 }
 
 template <class Functor, class Input>
-using FoldSum = decltype(start_fold(std::declval<const Functor&>(), 0, std::declval<const Input&>()));
+using FoldSum = decltype(start_fold(*static_cast<const Functor*>(nullptr), 0, *static_cast<const Input*>(nullptr)));
 
 template <class Functor, class Sum, class Cell>
 concept FoldsLeft = requires(const Functor& fold, const Sum& sum, const Cell& cell) { fold.left(sum, 0, 0, cell); };

@@ -40,9 +40,9 @@ struct AnyBaseOf {
 
 /// An aggregate that a structured binding can take apart: no base class, and at most 16 fields.
 template <class T>
-concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { std::tuple_size<T>::value; } && !requires {
-  T{AnyBaseOf<T>{}};
-} && requires { T{{}}; } && !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
+concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { sizeof(std::tuple_size<T>); } &&
+                 !requires { T{AnyBaseOf<T>{}}; } && requires { T{{}}; } &&
+                 !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
 
 // Each pair of braces initialises exactly one field, array or not, so the longest list that compiles counts them.
 #define SPECWAVE_UNWRAP(...) __VA_ARGS__
@@ -90,6 +90,7 @@ struct LeafWalker {
     (walk(parts), ...);
   }
 
+  SPECWAVE_CALLS_USER_CODE
   template <class Part>
   SPECWAVE_FN SPECWAVE_INLINE void walk(Part& part) const {
     if constexpr (Array<Part>) {
@@ -150,10 +151,10 @@ SPECWAVE_FN SPECWAVE_INLINE void store_canonical(T value, std::byte* bytes) {
   if constexpr (has_padding<T>) {
     memset(bytes, 0, sizeof(T));
     for_each_leaf(value, [bytes]<class Leaf>(Leaf& leaf, std::size_t offset) {
-      memcpy(bytes + offset, &leaf, Leaves<Leaf>::bytes);
+      memcpy(bytes + offset, static_cast<const void*>(&leaf), Leaves<Leaf>::bytes);
     });
   } else {
-    memcpy(bytes, &value, sizeof(T));
+    memcpy(bytes, static_cast<const void*>(&value), sizeof(T));
   }
 }
 

@@ -46,6 +46,7 @@ struct Grid : Groups... {
   using Cell = CellType;
   static constexpr int width = (Groups::Group::count + ...);
   using State = Row<Cell, width>;
+  static constexpr bool is_unrolled = width <= tuning::max_unrolled_columns;  ///< so column numbers are constants
   static constexpr bool runs_on_device = (RunsOnDevice<typename Groups::Group::Functor> && ...);
 
   template <class Input>
@@ -56,49 +57,49 @@ struct Grid : Groups... {
     return (check_column<typename Groups::Group::Functor, Cell, Input>() && ...);
   }
 
-  /// Calls `visit(functor, column)` from left to right. With `kUnroll`, each column number becomes a constant.
-  template <bool kUnroll, class Visit>
-  SPECWAVE_FN SPECWAVE_INLINE void for_each_column(const Visit& visit) const {
-    (visit_group < kUnroll && width <= tuning::max_unrolled_columns > (static_cast<const Groups&>(*this), visit), ...);
+  /// Calls `visit(group, first_column)` from left to right.
+  SPECWAVE_CALLS_USER_CODE
+  template <class Visit>
+  SPECWAVE_FN SPECWAVE_INLINE void for_each_group(const Visit& visit) const {
+    (visit(static_cast<const Groups&>(*this).group, int{Groups::first}), ...);
   }
 
   template <class Input>
   SPECWAVE_FN SPECWAVE_INLINE State operator()(State& above, const Input& input) const {
-#ifdef __CUDA_ARCH__
-    constexpr bool unroll = true;  // keeps both rows in registers
-#else
-    constexpr bool unroll = !has_fold<Input>;
-#endif
     State row;
-    for_each_column<unroll>(ComputeColumn<Input>{above, row, input});
+    for_each_group(ComputeGroup<Input>{above, row, input});
     above = row;
     return row;
   }
 
  private:
   template <class Input>
-  struct ComputeColumn {
+  struct ComputeGroup {
     const State& above;
     State& row;
     const Input& input;
 
+    template <class Group>
+    SPECWAVE_FN SPECWAVE_INLINE void operator()(const Group& group, int first) const {
+#ifdef __CUDA_ARCH__
+      constexpr bool gains = true;  // both rows stay in registers
+#else
+      constexpr bool gains = !Fold<typename Group::Functor, Input>;
+#endif
+      if constexpr (gains && is_unrolled) {
+        SPECWAVE_UNROLL
+        for (int i = 0; i < Group::count; ++i) compute(group[i], first + i);
+      } else {
+        for (int i = 0; i < Group::count; ++i) compute(group[i], first + i);
+      }
+    }
+
     template <class Functor>
-    SPECWAVE_FN SPECWAVE_INLINE void operator()(const Functor& functor, int column) const {
+    SPECWAVE_FN SPECWAVE_INLINE void compute(const Functor& functor, int column) const {
       const At<const Cell*> at(above.data(), row.data(), column, width);
       row[static_cast<std::size_t>(column)] = compute_cell<Cell>(functor, at, input);
     }
   };
-
-  SPECWAVE_CALLS_USER_CODE
-  template <bool kUnroll, int kFirst, class Group, class Visit>
-  SPECWAVE_FN static SPECWAVE_INLINE void visit_group(const Placed<kFirst, Group>& placed, const Visit& visit) {
-    if constexpr (kUnroll) {
-      SPECWAVE_UNROLL
-      for (int i = 0; i < Group::count; ++i) visit(placed.group[i], kFirst + i);
-    } else {
-      for (int i = 0; i < Group::count; ++i) visit(placed.group[i], kFirst + i);
-    }
-  }
 };
 
 template <class Step>

@@ -53,9 +53,9 @@ class Ledger {
     if (pass_.kind != PassKind::repair) {
       const Window& window = pass_.window;
       const bool at_front = window.warm_up_of(block) == block * window.block_rows;
-      if (!at_front && !window.guess_from_proven) return Begin::from_guess;
+      if (!at_front && window.guess_stride == Window::by_default_boundary) return Begin::from_guess;
       if (pass_.proven_block == no_block) return Begin::from_start;
-      slots_.load(proven(), state);
+      slots_.load(old_end(pass_.proven_block + (at_front ? 0 : block * window.guess_stride)), state);
       return Begin::from_loaded;
     }
     slots_.load(old_end(block - 1), state);

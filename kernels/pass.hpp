@@ -18,8 +18,12 @@ struct Window {
   Index block_rows = 1;
   Index blocks = 0;
   Index warm_up_rows = 0;
-  Index checkpoint_rows = 1;       ///< checkpoints lie at multiples of this; see Checkpoint
-  bool guess_from_proven = false;  ///< speculate from the proven state, not from the default boundary
+  Index checkpoint_rows = 1;  ///< checkpoints lie at multiples of this; see Checkpoint
+
+  /// Unless this is `by_default_boundary`, block b is guessed to start at the end of the last pass's block
+  /// `proven_block + b * guess_stride`: 0 guesses the proven state for all, and more merges blocks.
+  Index guess_stride = by_default_boundary;
+  static constexpr Index by_default_boundary = -1;
 
   SPECWAVE_FN Index first_row_of(Index block) const { return first_row + block * block_rows; }
   SPECWAVE_FN Index rows_of(Index block) const { return std::min(block_rows, rows - block * block_rows); }
@@ -37,7 +41,8 @@ struct Checkpoint {
 
   SPECWAVE_FN void next() {
     ++number;
-    row = number == 1 ? 2 * row : (number % 2 == 0 ? row / 2 * 3 : row / 3 * 4);
+    // 2^k becomes 3 * 2^(k-1), and that 2^(k+1); 1 has no half.
+    row += number == 1 ? row : row / (2 + number % 2);
   }
 };
 
@@ -95,14 +100,14 @@ struct Tally {
 
 /// What an executor can do at once, and at what price. Costs are in serial rows.
 struct Capacity {
-  Index lanes = 1;           ///< blocks that advance together
-  float row_cost = 1;        ///< of advancing all of them by one row
-  float least_row_cost = 1;  ///< of advancing only some
-  float pass_cost = 0;       ///< of starting and finishing a pass
-  Index max_waves = 1;       ///< blocks worth giving to each lane, to even out the load
-  Index max_blocks = 1;      ///< that the ledger has room for
-  Index tile_rows = 1;       ///< the kernels' unit of work: checkpoints lie at multiples of it
-  Index spare_warm_up = 0;   ///< warm-up rows that pay off when lanes would otherwise idle
+  Index lanes = 1;             ///< blocks that advance together
+  float row_cost = 1;          ///< of advancing all of them by one row
+  float least_row_cost = 1;    ///< of advancing only some
+  float pass_cost = 0;         ///< of starting and finishing a pass
+  Index max_waves = 1;         ///< blocks worth giving to each lane, to even out the load
+  Index max_blocks = 1;        ///< that the ledger has room for
+  Index tile_rows = 1;         ///< the kernels' unit of work: checkpoints lie at multiples of it
+  Index warm_up_multiple = 0;  ///< if warm-up pays where lanes would idle, its length is a multiple of this
 
   /// The cost of advancing `blocks` blocks by one row; a few can always take turns.
   SPECWAVE_FN float cost_per_row(Index blocks) const {

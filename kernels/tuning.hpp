@@ -34,6 +34,9 @@ constexpr bool grids_need_more_lanes = true;
 constexpr bool grids_need_more_lanes = false;
 #endif
 
+/// Columns of a fold that advance together: with two vectors each, they keep both multiply-add units busy.
+constexpr int fold_batch_columns = 4;
+
 /// A larger state, input or output spends more time moving between lanes and registers than the lanes save.
 constexpr std::size_t max_lane_value_bytes = 128;
 
@@ -56,18 +59,18 @@ constexpr Index max_waves = 8;
 
 /// A pass that takes longer than this many times its estimate has met something that the serial loop would have met
 /// too, or that will not come again: fresh pages, new threads, a lost core. It is not held against speculation.
-constexpr double max_surprise = 3;
+constexpr float max_surprise = 3;
 
-/// A timing shorter than this is mostly the clock's own 25 ns.
-constexpr double min_timing_nanoseconds = 250;
+/// What each timing of a few rows aims at: under half of it is too near the clock's own 25 ns.
+constexpr double timing_nanoseconds = 400;
 
 /// The first timing takes this many rows, or this share of the loop if that is less.
 constexpr Index first_timed_rows = 4;
 constexpr Index rows_per_timed_row = 512;
 
-/// Timing the lanes may take this share of the loop's time, and learns nothing more beyond four tiles.
-constexpr double lane_timing_share = 0.02;
-constexpr Index max_timed_lane_rows = 256;
+/// One bad timing would rule the lanes out, so there are several, within this share of the loop's time.
+constexpr double lane_timing_share = 0.03;
+constexpr int lane_timing_attempts = 3;
 
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
 constexpr double min_loop_nanoseconds = 5000;
@@ -124,8 +127,8 @@ constexpr std::size_t max_argument_bytes = 30 << 10;
 /// Host data up to this size crosses inside the launch, through pinned memory; a separate copy takes 8 us to start.
 constexpr std::size_t max_staged_bytes = std::size_t{1} << 20;
 
-/// On an input too short to fill the device, rows of warm-up cost less than the rounds that they save.
-constexpr Index spare_warm_up_rows = 64;
+/// Warm-up in multiples of this keeps every kind of input aligned for wide loads.
+constexpr Index warm_up_multiple = 16;
 
 /// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
 /// word of its state, and a little longer when it shares a warp or a scheduler.

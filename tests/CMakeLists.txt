@@ -15,6 +15,7 @@ specwave_tests(cpu_tests
   cpu_test.cpp
   exceptions_test.cpp
   grids_test.cpp
+  probe_test.cpp
   registry_test.cpp
   report_test.cpp
   scheduler_test.cpp

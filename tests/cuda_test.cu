@@ -14,6 +14,7 @@
 #include <span>
 
 namespace test {
+namespace {
 
 using specwave::solve;
 using specwave::solve_into;
@@ -201,4 +202,5 @@ TEST(AutoUnderNvcc, FallsBackWithoutADevice) {
   EXPECT_THAT(report.reason, HasSubstr("no CUDA device"));
 }
 
+}  // namespace
 }  // namespace test

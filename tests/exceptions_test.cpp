@@ -25,7 +25,7 @@ struct TrappedAutomaton {
   std::vector<int> traps;
 
   std::uint8_t operator()(std::uint8_t& state, Index row) const {
-    if (traps[static_cast<std::size_t>(row)] == state) throw Thrown{row, state};
+    if (traps[static_cast<std::size_t>(row)] == int{state}) throw Thrown{row, state};
     return automaton(state, text[static_cast<std::size_t>(row)]);
   }
 };

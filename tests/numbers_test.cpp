@@ -17,11 +17,9 @@ std::vector<float> read(const std::string& text) {
 }
 
 TEST(Numbers, ReadTheSameHoweverSaved) {
-  for (const char* text : {"0\n2.5\n-3\n", "0\r\n2.5\r\n-3",
-                           "\xEF\xBB\xBF"
-                           "0\n2.5\n-3\n",
-                           "Gauge 7\n\nrain (mm)\n0\n2.5\n\n-3\n\n", "# daily\n 0\t\n+2.50 # wet\n-3e0\n",
-                           "\"0\",\n\"2.5\";\n,,\n\"-3\"\n", "0, 2.5, -3\n", "0\r2.5\r-3\r"}) {
+  for (const char* text :
+       {"0\n2.5\n-3\n", "0\r\n2.5\r\n-3", "\uFEFF0\n2.5\n-3\n", "Gauge 7\n\nrain (mm)\n0\n2.5\n\n-3\n\n",
+        "# daily\n 0\t\n+2.50 # wet\n-3e0\n", "\"0\",\n\"2.5\";\n,,\n\"-3\"\n", "0, 2.5, -3\n", "0\r2.5\r-3\r"}) {
     EXPECT_THAT(read(text), testing::ElementsAre(0, 2.5, -3)) << text;
   }
 }

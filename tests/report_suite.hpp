@@ -7,31 +7,20 @@
 
 #include <specwave/specwave.hpp>
 
-#include <cstring>
-#include <tuple>
-
 namespace test {
 
 template <class On>
 using Reports = Suite<On>;
 TYPED_TEST_SUITE_P(Reports);
 
-inline auto counted(const specwave::Counts& c) {
-  return std::tuple(c.rows, c.windows, c.blocks, c.hits, c.rounds, c.rows_executed, c.rows_serial, c.rows_warming_up,
-                    c.rows_in_trials, c.repairs, c.repairs_met, c.rows_until_met, c.max_rows_until_met);
-}
-
 TYPED_TEST_P(Reports, AgreeWithACountByHand) {
   this->for_seeds(100, [&](Draw& draw) {
     const Automaton automaton = Automaton::draw(draw);
     const auto text = Automaton::draw_text(draw, 100 + draw.rows(8000));
-    const auto block_rows = text.size() / static_cast<std::size_t>(2 + draw.below(70));
-    const auto warm_up_rows = static_cast<std::size_t>(draw.length(300));
+    const specwave::Options options{std::ssize(text) / (2 + draw.below(70)), draw.length(300), true};
     TypeParam::for_each_backend([&](auto& backend) {
-      const specwave::Options options{block_rows, warm_up_rows, true};
       const specwave::Report report = specwave::solve(backend, automaton, 1, text, options).report;
-      const specwave::Counts expected = count_by_hand(automaton, std::uint8_t{1}, text, block_rows, warm_up_rows,
-                                                      static_cast<std::size_t>(report.checkpoint_rows));
+      const auto expected = count_by_hand(automaton, std::uint8_t{1}, text, options, report.checkpoint_rows).counts;
       EXPECT_EQ(counted(report), counted(expected));
       EXPECT_EQ(report.block_rows, options.block_rows);
     });

@@ -73,9 +73,11 @@ class Budget : public testing::TestWithParam<Machine> {
   /// Input for ResettingSum that forgets about every 20 rows from `first` to `end`, and elsewhere never.
   static std::vector<float> forgetful_between(Index first, Index end, Index rows = long_rows) {
     Draw draw(1);
-    Index row = -1;
-    return draw.values(rows,
-                       [&] { return ++row >= first && row < end && draw.one_in(20) ? -1.F : draw.uniform(0, 1); });
+    std::vector<float> input = draw.floats(rows);
+    for (Index row = first; row < end; ++row) {
+      if (draw.one_in(20)) input[static_cast<std::size_t>(row)] = -1;
+    }
+    return input;
   }
 };
 
@@ -95,6 +97,19 @@ TEST_P(Budget, NoticesWhenTheLoopStopsForgetting) {
 TEST_P(Budget, NoticesWhenTheLoopStartsForgetting) {
   EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(long_rows / 4, long_rows)),
             0.25 + 0.75 / GetParam().speed_up + 0.2);
+}
+
+TEST_P(Budget, DefaultOptionsComeNearTheBestHandSetBlocks) {
+  for (const auto& [memory, slowdown] : {std::pair{long_rows / 2000, 1.25}, {long_rows / 200, 2.0}}) {
+    std::vector<float> input(long_rows, 1);
+    for (Index row = 0; row < long_rows; row += memory) input[static_cast<std::size_t>(row)] = -1;
+    double best = 1;
+    for (Index blocks = GetParam().capacity.lanes; blocks > 1 && 4 * blocks >= GetParam().capacity.lanes / 64;
+         blocks /= 2) {
+      best = std::min(best, relative_time(ResettingSum{}, input, {.block_rows = long_rows / blocks + 1}));
+    }
+    EXPECT_LT(relative_time(ResettingSum{}, input), slowdown * best) << "forgets in " << memory;
+  }
 }
 
 TEST_P(Budget, ANanSettlesAtOnce) {
@@ -118,7 +133,7 @@ INSTANTIATE_TEST_SUITE_P(, Budget,
                          testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 0}, 5},
                                          Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 0}, 1.7},
                                          Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 0}, 25},
-                                         Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64, 64}, 500}),
+                                         Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64, 16}, 500}),
                          [](const auto& machine) { return machine.param.name; });
 
 }  // namespace

@@ -31,10 +31,12 @@ constexpr const char* usage =
 template <class Work>
 double median_microseconds(const Work& work) {
   std::vector<double> times;
-  for (double total = 0; times.size() < 3 || total < 200'000; total += times.back()) {
+  double total = 0;
+  while (times.size() < 3 || total < 200'000) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+    total +=
+        times.emplace_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

@@ -56,8 +56,7 @@ class ColumnRunOf final : public ColumnRun<Cell, Input> {
   void compute(InstructionSet set, const typename Base::InLanes& shared_row) const override {
     run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA {
       const typename Base::InLanes row = shared_row;
-      int column = first_;
-      for (const Functor& functor : functors_) row(functor, column++);
+      row.template compute<false>(functors_.data(), first_, static_cast<int>(functors_.size()));
     });
   }
 

@@ -121,13 +121,12 @@ void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
     wave_time_ = (wave_time_ + times_.group) / 2;
     return;
   }
-  if (!tally.threw)
-    nanoseconds = std::min(nanoseconds, tuned::max_surprise * serial_time_ * capacity().cost(window, tally));
   last_cost_ = static_cast<float>(nanoseconds / serial_time_);
-  if (pass.kind == PassKind::speculate && !tally.threw && nanoseconds > 10 * pass_time(threads_)) {
-    const Index waves = ceil_div(window.blocks, Index{times_.lanes} * threads_);
-    wave_time_ = nanoseconds / static_cast<double>(waves * (window.block_rows + window.warm_up_rows));
-  }
+  if (tally.threw) return;
+  const Capacity known = capacity();
+  const float expected = known.cost(window, tally);
+  last_cost_ = std::min(last_cost_, tuned::max_surprise * expected);
+  if (2 * tally.blocks > known.lanes && expected > 4 * known.pass_cost) wave_time_ *= (1 + last_cost_ / expected) / 2;
 }
 
 }  // namespace specwave::detail::cpu

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 namespace specwave::detail::cpu {
@@ -22,18 +23,20 @@ struct RowInLanes {
   const Lanes<Input, kLanes>* input;
   int width;
 
-  /// Computes one column.
-  template <class Functor>
-  SPECWAVE_INLINE void operator()(const Functor& shared_functor, int column) const {
-    Local<Functor> functor = shared_functor;
-    if constexpr (Fold<Functor, Input>) {
-      fold(functor, column);
+  /// Computes `count` columns from `first` on, with `functors[0]`, `functors[1]` and so on.
+  template <bool kUnroll, class Functors>
+  SPECWAVE_INLINE void compute(const Functors& functors, int first, int count) const {
+    if constexpr (Fold<std::remove_cvref_t<decltype(functors[0])>, Input>) {
+      constexpr int batch = tuning::cpu::fold_batch_columns;
+      const int batched = count / batch * batch;
+      for (int i = 0; i < batched; i += batch) fold<batch>(functors, i, first + i);
+      for (int i = batched; i < count; ++i) fold<1>(functors, i, first + i);
+    } else if constexpr (kUnroll) {
+      // Unrolled, a cell reaches its right neighbour in a register.
+      SPECWAVE_UNROLL
+      for (int i = 0; i < count; ++i) compute_column(functors[i], first + i);
     } else {
-      SPECWAVE_EACH_LANE
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const At<OneLane> at({above, lane}, {row, lane}, column, width);
-        row[column].set(lane, compute_cell<Cell>(functor, at, input->get(lane)));
-      }
+      for (int i = 0; i < count; ++i) compute_column(functors[i], first + i);
     }
   }
 
@@ -45,30 +48,62 @@ struct RowInLanes {
     SPECWAVE_INLINE Cell operator[](int j) const { return cells[j].get(lane); }
   };
 
-  /// `compute_cell` with the loop over the lanes innermost.
   template <class Functor>
-  SPECWAVE_INLINE void fold(const Functor& functor, int column) const {
-    using Sum = FoldSum<Functor, Input>;
-    alignas(64) Lanes<Sum, kLanes> sums;
-    SPECWAVE_EACH_LANE
-    for (int lane = 0; lane < kLanes; ++lane) sums.set(lane, start_fold(functor, column, input->get(lane)));
-    for (int j = 0; j < width; ++j) {
-      SPECWAVE_EACH_LANE
-      for (int lane = 0; lane < kLanes; ++lane) {
-        sums.set(lane, static_cast<Sum>(functor.above(sums.get(lane), column, j, above[j].get(lane))));
-      }
-    }
-    if constexpr (FoldsLeft<Functor, Sum, Cell>) {
-      for (int j = 0; j < column; ++j) {
-        SPECWAVE_EACH_LANE
-        for (int lane = 0; lane < kLanes; ++lane) {
-          sums.set(lane, static_cast<Sum>(functor.left(sums.get(lane), column, j, row[j].get(lane))));
-        }
-      }
-    }
+  SPECWAVE_INLINE void compute_column(const Functor& shared_functor, int column) const {
+    Local<Functor> functor = shared_functor;
     SPECWAVE_EACH_LANE
     for (int lane = 0; lane < kLanes; ++lane) {
-      row[column].set(lane, static_cast<Cell>(functor.finish(sums.get(lane), column)));
+      const At<OneLane> at({above, lane}, {row, lane}, column, width);
+      row[column].set(lane, compute_cell<Cell>(functor, at, input->get(lane)));
+    }
+  }
+
+  /// `compute_cell` for kCount columns from `first` on, whose functors begin at `functors[offset]`. Each sum is one
+  /// chain of dependent terms, so the columns take each cell in turn.
+  template <int kCount, class Functors>
+  SPECWAVE_INLINE void fold(const Functors& functors, int offset, int first) const {
+    using Functor = std::remove_cvref_t<decltype(functors[0])>;
+    using Sum = FoldSum<Functor, Input>;
+    alignas(64) Lanes<Sum, kLanes> sums[kCount];
+    const auto update = [&](int i, const auto& next_sum) SPECWAVE_INLINE_LAMBDA {
+      const Functor& functor = functors[offset + i];
+      SPECWAVE_EACH_LANE
+      for (int lane = 0; lane < kLanes; ++lane) sums[i].set(lane, static_cast<Sum>(next_sum(functor, lane)));
+    };
+    const auto add_left = [&](int i, int j) SPECWAVE_INLINE_LAMBDA {
+      if constexpr (FoldsLeft<Functor, Sum, Cell>) {
+        update(i, [&](const auto& functor, int lane) SPECWAVE_INLINE_LAMBDA {
+          return functor.left(sums[i].get(lane), first + i, j, row[j].get(lane));
+        });
+      }
+    };
+
+    SPECWAVE_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      update(i, [&](const Functor& functor, int lane)
+                    SPECWAVE_INLINE_LAMBDA { return start_fold(functor, first + i, input->get(lane)); });
+    }
+    for (int j = 0; j < width; ++j) {
+      SPECWAVE_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        update(i, [&](const Functor& functor, int lane) SPECWAVE_INLINE_LAMBDA {
+          return functor.above(sums[i].get(lane), first + i, j, above[j].get(lane));
+        });
+      }
+    }
+    for (int j = 0; j < first; ++j) {
+      SPECWAVE_UNROLL
+      for (int i = 0; i < kCount; ++i) add_left(i, j);
+    }
+    SPECWAVE_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const Functor& functor = functors[offset + i];
+      SPECWAVE_EACH_LANE
+      for (int lane = 0; lane < kLanes; ++lane) {
+        row[first + i].set(lane, static_cast<Cell>(functor.finish(sums[i].get(lane), first + i)));
+      }
+      SPECWAVE_UNROLL
+      for (int later = i + 1; later < kCount; ++later) add_left(later, first + i);
     }
   }
 };
@@ -129,8 +164,10 @@ struct GridLanes {
     if constexpr (writes_array<typename Loop::Sink>) cells = loop.sink.data;
     Runner::run(set, Grid::width, loop.source, cells, stretch, [&](const typename Runner::Row& row) {
       run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA {
-        // Unrolled, a cell reaches its right neighbour in a register. Folds are long enough as they are.
-        loop.step.template for_each_column<!has_fold>(typename Runner::Row{row.above, row.row, row.input, Grid::width});
+        const typename Runner::Row known_width{row.above, row.row, row.input, Grid::width};
+        loop.step.for_each_group([&]<class Group>(const Group& group, int first) SPECWAVE_INLINE_LAMBDA {
+          known_width.template compute<Grid::is_unrolled>(group, first, Group::count);
+        });
       });
     });
   }

@@ -44,7 +44,7 @@ struct Lanes {
         leaf = static_cast<Leaf>(stored);
       } else {
         stored = static_cast<Stored>(leaf);
-        memcpy(place, &stored, sizeof(Leaf));
+        memcpy(place, static_cast<const void*>(&stored), sizeof(Leaf));
       }
     }
   };

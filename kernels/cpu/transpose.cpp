@@ -117,18 +117,19 @@ void move(Memory* base, const Runs& runs, Tile* tile) {
   }
 }
 
-template <class Word, InstructionSet kSet>
-constexpr Transposer both_ways{move<Word, kSet, true>, move<Word, kSet, false>};
+template <InstructionSet kSet, class... Words>
+constexpr std::array<Transposer, sizeof...(Words)> for_words{{{move<Words, kSet, true>, move<Words, kSet, false>}...}};
 
 template <InstructionSet kSet>
-constexpr std::array by_word_size{both_ways<std::uint8_t, kSet>, both_ways<std::uint16_t, kSet>,
-                                  both_ways<std::uint32_t, kSet>, both_ways<std::uint64_t, kSet>};
+constexpr auto by_word_size() {
+  return for_words<kSet, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
+}
 
 }  // namespace
 
 Transposer transposer(InstructionSet set, std::size_t word_bytes) {
-  static constexpr std::array table{by_word_size<InstructionSet::baseline>, by_word_size<InstructionSet::avx2>,
-                                    by_word_size<InstructionSet::avx512>};
+  static constexpr std::array table{by_word_size<InstructionSet::baseline>(), by_word_size<InstructionSet::avx2>(),
+                                    by_word_size<InstructionSet::avx512>()};
   return table[static_cast<std::size_t>(set)][static_cast<std::size_t>(__builtin_ctzll(word_bytes))];
 }
 

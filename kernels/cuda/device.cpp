@@ -77,7 +77,7 @@ void Device::release(Area area) noexcept {
   held = {};
 }
 
-void* Device::device_address(const void* memory) const {
+void* Device::device_address(const void* memory) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "looking up a pointer");
   return attributes.type == cudaMemoryTypeUnregistered ? nullptr : attributes.devicePointer;

@@ -59,7 +59,7 @@ class Device {
   int allocations() const { return allocations_; }
 
   /// The address by which a kernel reaches `memory`, or null if it cannot.
-  void* device_address(const void* memory) const;
+  static void* device_address(const void* memory);
 
   struct Residency {
     int warps_per_thread_block;

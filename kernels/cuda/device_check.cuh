@@ -32,7 +32,7 @@ __device__ void column_must_be_marked_SPECWAVE_FN(const Functor& functor, const 
       sum = functor.start(0);
     }
     sum = functor.above(sum, 0, 0, cell);
-    if constexpr (FoldsLeft<Functor, decltype(sum), Cell>) sum = functor.left(sum, 0, 0, cell);
+    if constexpr (FoldsLeft<Functor, FoldSum<Functor, Input>, Cell>) sum = functor.left(sum, 0, 0, cell);
     static_cast<void>(functor.finish(sum, 0));
   } else {
     const At<const Cell*> at(&cell, &cell, 0, 1);

@@ -60,7 +60,7 @@ inline Capacity capacity_of(const RowModel& row, int warps_per_multiprocessor, i
           .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / row.nanoseconds}),
           .least_row_cost = tuned::least_row_cost,
           .pass_cost = tuned::pass_nanoseconds / row.nanoseconds,
-          .spare_warm_up = tuned::spare_warm_up_rows};
+          .warm_up_multiple = tuned::warm_up_multiple};
 }
 
 }  // namespace specwave::detail::gpu

@@ -97,7 +97,7 @@ class ThreadTeam {
 
   /// Two input tiles take turns: one is read while the other fills.
   __device__ InputTile input_tile(Index row) const {
-    return InputTile(shared_ + (row & input_rows ? InputTile::bytes : 0));
+    return InputTile(shared_ + ((row & input_rows) != 0 ? InputTile::bytes : 0));
   }
   __device__ OutputTile output_tile() const { return OutputTile(shared_ + input_bytes); }
 

@@ -52,6 +52,7 @@ class Tile {
   static constexpr int lanes_per_run = std::bit_ceil(unsigned{pieces});
   static constexpr int runs_at_once = warp_size / lanes_per_run;
   using Word = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>;
+  static constexpr int words_per_value = sizeof(T) / alignof(Word);
 
   template <class Element, class Copy>
   __device__ SPECWAVE_INLINE void move(Element* array, Index first, Index stride, int rows, const Copy& copy) const {
@@ -90,7 +91,7 @@ class Tile {
       const int owner = __ffs(static_cast<int>(others)) - 1;
       auto* const global = reinterpret_cast<GlobalWord*>(array + value_in_lane(first, owner));
       auto* const shared = reinterpret_cast<Word*>(shared_ + owner * pitch);
-      const int words = value_in_lane(rows, owner) * static_cast<int>(sizeof(T) / sizeof(Word));
+      const int words = value_in_lane(rows, owner) * words_per_value;
 #pragma unroll 1
       for (int word = lane; word < words; word += warp_size) copy(global + word, shared + word);
     }

@@ -28,7 +28,7 @@ Transfer::Transfer(Device& device, const Sizes& sizes, std::span<const std::byte
 
   // Earlier work in the stream may still be filling a pinned input.
   const bool staged = is_staged(input.size());
-  if (staged && !input.empty() && device.device_address(input.data()) != nullptr) device.wait();
+  if (staged && !input.empty() && Device::device_address(input.data()) != nullptr) device.wait();
   copy((staged ? staged_upload_ : upload_) + loop_bytes_, input.data(), input.size(), staged);
 }
 

@@ -12,10 +12,10 @@ constexpr unsigned whole_warp = 0xffffffffU;
 
 __device__ inline int this_lane() { return static_cast<int>(threadIdx.x) % warp_size; }
 
-__device__ inline bool any_lane(bool condition) { return __any_sync(whole_warp, condition) != 0; }
+__device__ inline bool any_lane(bool condition) { return __any_sync(whole_warp, condition ? 1 : 0) != 0; }
 
 /// A bit for each lane where `condition` holds.
-__device__ inline unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
+__device__ inline unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition ? 1 : 0); }
 
 template <class T>
 __device__ SPECWAVE_INLINE T value_in_lane(const T& value, int lane) {

@@ -54,6 +54,7 @@ class Draw {
   template <class Make>
   auto values(Index count, const Make& make) {
     std::vector<decltype(make())> values;
+    values.reserve(static_cast<std::size_t>(count));
     for (Index i = 0; i < count; ++i) values.push_back(make());
     return values;
   }

@@ -1,34 +1,15 @@
-// The obviously right loop, and a comparison of bits that owes nothing to the library's.
+// The obviously right loop, and a comparison with it.
 #pragma once
+
+#include "same.hpp"
 
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <cstddef>
-#include <cstring>
 #include <deque>
-#include <ranges>
-#include <tuple>
-#include <type_traits>
 #include <vector>
 
 namespace test {
-
-/// Bit for bit, but any two NaNs are the same. A struct lists what counts as `fields()`.
-template <class T>
-bool same(const T& a, const T& b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
-  } else if constexpr (std::ranges::range<T>) {
-    return std::ranges::equal(a, b, [](const auto& x, const auto& y) { return same(x, y); });
-  } else if constexpr (requires { a.fields(); }) {
-    return std::apply(
-        [&](const auto&... x) { return std::apply([&](const auto&... y) { return (same(x, y) && ...); }, b.fields()); },
-        a.fields());
-  } else {
-    return a == b;
-  }
-}
 
 template <class Output, class State>
 struct Expected {

@@ -8,15 +8,16 @@
 namespace bench {
 
 template <class Step>
-void plain_loop(const Step& shared_step, std::span<const float> input, std::span<float> output) {
+void plain_loop(const Step& shared_step, std::span<const float> input, std::span<float> output, float state) {
   const Step step = shared_step;
-  float state = 0;
   for (std::size_t row = 0; row < input.size(); ++row) output[row] = step(state, input[row]);
 }
 
-template void plain_loop(const Leaky&, std::span<const float>, std::span<float>);
-template void plain_loop(const Clamped&, std::span<const float>, std::span<float>);
-template void plain_loop(const Quadratic&, std::span<const float>, std::span<float>);
+template void plain_loop(const Leaky&, std::span<const float>, std::span<float>, float);
+template void plain_loop(const Clamped&, std::span<const float>, std::span<float>, float);
+template void plain_loop(const Quadratic&, std::span<const float>, std::span<float>, float);
+template void plain_loop(const Queue&, std::span<const float>, std::span<float>, float);
+template void plain_loop(const Volatility&, std::span<const float>, std::span<float>, float);
 
 void cascade_loop(std::span<const float> rain, std::span<GridRow> grid) {
   for (std::size_t r = 0; r < rain.size(); ++r) {

@@ -1,9 +1,9 @@
 // A 32-column grid against its plain loop, from a std::vector to a std::vector.
 #pragma once
 
+#include "../workloads.hpp"
 #include "compare.hpp"
 #include "loops.hpp"
-#include "workloads.hpp"
 
 #include <specwave/specwave.hpp>
 

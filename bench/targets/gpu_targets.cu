@@ -1,8 +1,8 @@
 // The speed targets of the Cuda back end, with default options.
+#include "../workloads.hpp"
 #include "compare.hpp"
 #include "grid_target.hpp"
 #include "loops.hpp"
-#include "workloads.hpp"
 
 #include <specwave/specwave.hpp>
 

@@ -1,14 +1,14 @@
-// The baselines on the CPU: plain serial loops from a zero state, compiled for the very machine that runs them.
+// The baselines on the CPU: plain serial loops, compiled for the very machine that runs them.
 #pragma once
 
-#include "workloads.hpp"
+#include "../workloads.hpp"
 
 #include <span>
 
 namespace bench {
 
 template <class Step>
-void plain_loop(const Step& step, std::span<const float> input, std::span<float> output);
+void plain_loop(const Step& step, std::span<const float> input, std::span<float> output, float state = 0);
 
 /// The grids are written out by hand, so that they owe nothing to the library.
 using GridLoop = void (*)(std::span<const float>, std::span<GridRow>);

@@ -15,12 +15,13 @@ struct Comparison {
   std::function<void()> solve;
   std::function<bool()> is_right;  ///< checks the last solve's outputs
   double target = 0;               ///< the least baseline time / solve time; 0 if there is none
+  double allowance = 0;            ///< seconds that the solve may take on top
 };
 
 /// Registers a benchmark. `prepare` makes the data, and passes what to time to its argument.
 ///
-/// The two sides take turns for about a second. The reported time is the solve's median; the counters are the
-/// baseline's median in microseconds, the ratio of the two and the target.
+/// The two sides take turns for a third of a second or more. The reported time is the solve's median; the counters are
+/// the baseline's median in microseconds, the ratio of the two and the target.
 using Compare = std::function<void(const Comparison&)>;
 void add(const std::string& name, std::function<void(const Compare&)> prepare);
 
@@ -35,5 +36,6 @@ bool same_bytes(const A& a, const B& b) {
 
 void add_cpu_targets();
 void add_gpu_targets();
+void add_planner_targets();
 
 }  // namespace bench

@@ -1,0 +1,82 @@
+#include "rates.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <iomanip>
+#include <ostream>
+
+namespace bench {
+namespace {
+
+double share_reexecuted(const specwave::Report& report) {
+  return static_cast<double>(report.rows_reexecuted()) / static_cast<double>(report.rows);
+}
+
+}  // namespace
+
+void to_json(nlohmann::json& json, const Rate& rate) {
+  const specwave::Report& report = rate.report;
+  json = {{"backend", rate.backend},
+          {"hardware", report.hardware},
+          {"threads", report.threads},
+          {"default", rate.is_default},
+          {"block_rows", report.block_rows},
+          {"warm_up_rows", report.warm_up_rows},
+          {"hit_rate", report.hit_rate()},
+          {"rounds", report.rounds},
+          {"share_reexecuted", share_reexecuted(report)},
+          {"mean_rows_until_met", report.mean_rows_until_met()},
+          {"max_rows_until_met", report.max_rows_until_met},
+          {"speed_up", rate.speed_up}};
+}
+
+void to_json(nlohmann::json& json, const Workload& workload) {
+  json = {{"name", workload.name},
+          {"rows", workload.probe.rows},
+          {"forgetting_samples", workload.probe.samples},
+          {"forgetting_lengths", workload.probe.lengths},
+          {"rates", workload.rates}};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, what, measured, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizedTime, workload, place, rows, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, block_rows, rounds)
+
+void write_json(std::ostream& out, const Results& results) {
+  const nlohmann::json json{{"workloads", results.workloads}, {"counted_solves", results.counted_solves},
+                            {"faults", results.faults},       {"checks", results.checks},
+                            {"sizes", results.sizes},         {"trace", results.trace}};
+  out << json.dump(1) << '\n';
+}
+
+void print_table(std::ostream& out, const Workload& workload) {
+  using std::setw;
+  out << "== " << workload.name << ", " << workload.probe.rows << " rows ==\n"
+      << workload.probe << "\n\n"
+      << "back end    block  warm-up  hit rate  rounds  re-executed  until met  speed-up\n"
+      << std::fixed << std::setprecision(1);
+  for (const Rate& rate : workload.rates) {
+    const specwave::Report& report = rate.report;
+    out << std::left << setw(8) << rate.backend << std::right << setw(9) << report.block_rows << setw(9)
+        << report.warm_up_rows << setw(9) << 100 * report.hit_rate() << '%' << setw(8) << report.rounds << setw(12)
+        << 100 * share_reexecuted(report) << '%' << setw(11) << report.mean_rows_until_met();
+    if (rate.speed_up > 0) out << setw(9) << rate.speed_up << 'x';
+    out << (rate.is_default ? "  default options\n" : "\n");
+  }
+  out << std::endl;
+}
+
+bool print_verdict(std::ostream& out, const Results& results) {
+  out << "== Validation ==\n" << std::defaultfloat << std::setprecision(4);
+  for (const Check& check : results.checks) {
+    out << (check.holds() ? "ok      " : "FAILED  ") << check.what << ": " << check.measured << " (" << check.least
+        << " to " << check.most << ")\n";
+  }
+  for (const std::string& fault : results.faults) out << "FAILED  " << fault << '\n';
+  out << results.counted_solves << " solves were held against a count by hand, and " << results.faults.size()
+      << " disagreed\n";
+  return results.faults.empty() && std::ranges::all_of(results.checks, &Check::holds);
+}
+
+}  // namespace bench
