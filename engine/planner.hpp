@@ -51,6 +51,11 @@ class Planner {
     return fixed_cost() + 2 * loss_per_row() * static_cast<float>(shortest_ + 1);
   }
 
+  /// The credit for a window so large that what it costs beyond its own rows no longer matters.
+  SPECWAVE_FN float ample_credit() const {
+    return tuning::credit_per_window_overhead * (capacity_.cost(lanes_, forgetting_) + capacity_.pass_cost);
+  }
+
   /// Whether the window would beat the serial loop if every repair ended at its first checkpoint.
   SPECWAVE_FN bool can_pay(const Window& window) const {
     const float cost = capacity_.cost(window.blocks, window.block_rows + window.warm_up_rows) +
@@ -120,10 +125,11 @@ class Planner {
   /// What a window costs however short its blocks are.
   SPECWAVE_FN float fixed_cost() const { return capacity_.cost(lanes_, warm_up_) + capacity_.pass_cost; }
 
-  /// A round proves one block for certain, which refunds a row. The cost is an estimate, so half of it always counts.
+  /// A round proves one block for certain, which refunds a lane's rows unless those are split into several blocks. The
+  /// cost is an estimate, so half of it always counts.
   SPECWAVE_FN float loss_per_row() const {
     const float cost = capacity_.cost_per_row(lanes_);
-    return std::max(cost - 1, cost / 2);
+    return std::max(cost - 1 / static_cast<float>(capacity_.max_waves), cost / 2);
   }
 
   /// The rows that each lane may run, with as many again in reserve for repairs, or more if those are known to be long.
@@ -136,7 +142,8 @@ class Planner {
 
   SPECWAVE_FN Index best_block_rows(Index lane_rows) const {
     const Index long_enough = std::max(Index{tuning::long_block_rows}, tuning::block_rows_per_repair_row * forgetting_);
-    const Index waves = forgetting_ == 0 ? 1 : std::clamp(lane_rows / long_enough, Index{1}, capacity_.max_waves);
+    const Index least_waves = ceil_div(tuning::least_window_blocks, lanes_);
+    const Index waves = std::min(std::max(forgetting_ == 0 ? 1 : lane_rows / long_enough, least_waves), capacity_.max_waves);
     const Index tiles = ceil_div(ceil_div(lane_rows, waves), capacity_.tile_rows);
     // An odd number of tiles keeps the lanes from meeting in the same cache sets. Short blocks stay in the cache.
     return (tiles < 16 ? tiles : tiles | 1) * capacity_.tile_rows;

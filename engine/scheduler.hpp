@@ -92,6 +92,8 @@ class Scheduler {
     attempt_ = {};
     rounds_ = 0;
     const Planner plan = planner();
+    // Credit beyond the cap is time already gained. It is staked only as far as larger windows still save overhead.
+    credit_ = std::min(credit_, std::max(credit_cap(), plan.ample_credit()));
     Window window = plan.window(proven_rows_, spendable());
     if (serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || plan.can_pay(window))) {
       if (guess_from_proven_) window.guess_stride = 0;
@@ -99,9 +101,11 @@ class Scheduler {
       return;
     }
 
-    // Run serially, at least until that has paid for the pass and the smallest window is affordable.
-    const float earning_rows =
-        std::max(plan.least_credit() - credit_, capacity_.pass_cost) / tuning::serial_row_earning;
+    // Run serially, at least until that has paid for the pass and the smallest window is affordable. By then the data
+    // may be of another kind.
+    forgetting_ = 0;
+    const float to_earn = std::max(planner().least_credit() - credit_, capacity_.pass_cost);
+    const float earning_rows = to_earn / tuning::serial_row_earning;
     Index rows = rows_left;
     if (earning_rows < static_cast<float>(rows_left) && capacity_.lanes > 1) {
       rows = std::max({stretch_, serial_rows_due_, static_cast<Index>(earning_rows)});
@@ -138,7 +142,7 @@ class Scheduler {
 
   SPECWAVE_FN void after_serial() {
     credit_ = std::min(credit_ + tuning::serial_row_earning * prove(1), credit_cap());
-    serial_rows_due_ = forgetting_ = 0;
+    serial_rows_due_ = 0;
     stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
   }
 
@@ -155,10 +159,7 @@ class Scheduler {
     const Index front_before = front_;
     credit_ += prove(tally.first_changed == no_block ? no_block : tally.first_changed + 1);
     if (front_ == window.blocks) {
-      // If every block hit at once, less warm-up might have done too.
-      const Index measured = attempt_.rows_since_guess - window.block_rows + tally.longest_met;
-      forgetting_ = std::max(tally.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured, Index{1});
-      stretch_ = first_stretch();
+      close_window(tally);
       return Next::open_window;
     }
     const bool is_repair = pass_.kind == PassKind::repair;
@@ -169,9 +170,18 @@ class Scheduler {
     return is_repair ? Next::continue_window : run(PassKind::repair, front_, window.blocks);
   }
 
+  SPECWAVE_FN void close_window(const Tally& last) {
+    forgetting_ = 0;
+    if (last.blocks > 0 && last.met == 0) return;  // the front merely reached the end
+    const Index measured = attempt_.rows_since_guess - pass_.window.block_rows + last.longest_met;
+    // If every block hit at once, less warm-up might have done too.
+    forgetting_ = std::max(last.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured, Index{1});
+    stretch_ = first_stretch();
+  }
+
   SPECWAVE_FN Next continue_window() {
     const Window& window = pass_.window;
-    // Time gained so far may be staked on a window's first two rounds, but not chased after.
+    // A stake beyond the cap is not chased after.
     credit_ = std::min(credit_, credit_cap());
     const auto sure_refund = static_cast<float>(window.block_rows);
     const bool affordable = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund <= spendable();
@@ -212,7 +222,6 @@ class Scheduler {
   SPECWAVE_FN Next give_up() {
     has_lost_ = true;
     guess_from_proven_ = false;
-    forgetting_ = 0;
     serial_rows_due_ = std::max(serial_rows_due_, stretch_);
     return Next::open_window;
   }

@@ -40,6 +40,12 @@ constexpr Index least_cautious_rows = 512;
 constexpr Index long_block_rows = 8192;
 constexpr Index block_rows_per_repair_row = 64;
 
+/// In a window of fewer blocks, rounds reach the end before a trial can find a latched state or a poisoned guess.
+constexpr Index least_window_blocks = 8;
+
+/// Half of a window's credit goes to its first round, so its overhead is then about 2%.
+constexpr float credit_per_window_overhead = 100;
+
 /// The model knows nothing of a GPU step's arithmetic, which favours many lanes, so fewer must promise a clear gain.
 constexpr float min_halving_gain = 1.1F;
 constexpr float min_merge_gain = 1.3F;

@@ -119,10 +119,12 @@ struct Capacity {
     return pass_cost + cost_per_row(blocks) * static_cast<float>(rows);
   }
 
-  /// What a finished pass should have cost: its slowest block decides.
+  /// What a finished pass should have cost: all its rows at full speed, or its slowest block alone.
   SPECWAVE_FN float cost(const Window& window, const Tally& tally) const {
-    const Index rows = tally.met == tally.blocks ? tally.longest_met : window.block_rows;
-    return cost(tally.blocks, rows + (tally.warm_up_rows > 0 ? window.warm_up_rows : 0));
+    if (tally.blocks == 0) return pass_cost;
+    const Index longest = tally.met == tally.blocks ? tally.longest_met : window.block_rows;
+    const float mean = static_cast<float>(tally.rows + tally.warm_up_rows) / static_cast<float>(tally.blocks);
+    return pass_cost + std::max(mean * cost_per_row(tally.blocks), static_cast<float>(longest));
   }
 };
 

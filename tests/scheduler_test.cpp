@@ -56,16 +56,16 @@ class Budget : public testing::TestWithParam<Machine> {
  protected:
   static constexpr Index long_rows = 4'000'000;
 
-  /// The modelled time, as a share of the plain loop's.
+  /// The modelled time, as a share of the plain loop's. Like `Cuda`, it passes on what a solve has learnt.
   template <class Step>
-  static double relative_time(const Step& step, const std::vector<float>& input,
-                              const specwave::Options& options = {}) {
+  double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}) {
     std::vector<float> outputs(input.size());
     const Call<Step, float, Step, std::vector<float>, std::vector<float>> call(step, 1.F, input, outputs, options);
     const cpu::LoopKernel kernel(call.loop, specwave::best_instruction_set());
     ModelledExecutor executor(kernel, GetParam().capacity);
-    Scheduler scheduler(call.loop.rows, options, executor.capacity());
+    Scheduler scheduler(call.loop.rows, options, executor.capacity(), options.block_rows ? 0 : forgetting_);
     run_schedule(scheduler, executor);
+    if (!options.block_rows) forgetting_ = scheduler.forgetting();
     EXPECT_TRUE(matches(outputs, executor.end(scheduler.pass()), plain_loop(step, 1.F, input)));
     return executor.total_cost / static_cast<double>(input.size());
   }
@@ -79,6 +79,9 @@ class Budget : public testing::TestWithParam<Machine> {
     }
     return input;
   }
+
+ private:
+  Index forgetting_ = 0;
 };
 
 TEST_P(Budget, AForgetfulLoopRunsAtTheMachinesSpeed) {
@@ -108,6 +111,7 @@ TEST_P(Budget, DefaultOptionsComeNearTheBestHandSetBlocks) {
          blocks /= 2) {
       best = std::min(best, relative_time(ResettingSum{}, input, {.block_rows = long_rows / blocks + 1}));
     }
+    EXPECT_LT(relative_time(ResettingSum{}, input), 2 * best) << "at first, forgetting in " << memory;
     EXPECT_LT(relative_time(ResettingSum{}, input), slowdown * best) << "forgets in " << memory;
   }
 }
@@ -120,6 +124,26 @@ TEST_P(Budget, ANanSettlesAtOnce) {
 
 TEST_P(Budget, AGuessThatTurnsToNanIsDropped) {
   EXPECT_LT(relative_time(PoisonedByGuess{}, Draw(1).floats(long_rows)), 1 / GetParam().speed_up + 0.1);
+}
+
+/// The sums are small integers, so a wrong run often crosses an out-of-date one.
+struct SumModulo {
+  float operator()(float& sum, float x) const { return sum = x < 0 ? 0 : static_cast<float>(static_cast<int>(sum + 3 * x) % 3); }
+};
+
+TEST_P(Budget, EveryPathOfTheSchedulerIsExact) {
+  for (int seed = 0; seed < cases(40) && !HasFailure(); ++seed) {
+    Draw draw(seed);
+    std::vector<float> input = draw.floats(1 + draw.rows(400'000));
+    // Stretches that forget at very different rates, so that windows fail, merge their blocks and recover.
+    for (std::size_t row = 0; row < input.size();) {
+      const Index gap = 1 + draw.length(20'000);
+      for (Index resets = draw.length(300); resets >= 0 && row < input.size(); --resets, row += static_cast<std::size_t>(gap)) input[row] = -1;
+    }
+    SCOPED_TRACE(seed);
+    relative_time(SumModulo{}, input);
+    relative_time(ResettingSum{}, input);
+  }
 }
 
 TEST_P(Budget, HandSetBlocksLoseOnlyTheirFirstRounds) {
