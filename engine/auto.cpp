@@ -31,7 +31,7 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const detail::gpu::
   const auto stay = [&](std::string reason) { return Choice{false, std::move(reason), trial_rows}; };
   const Index rows = kernel.shape().rows;
   if (!why_no_device_.empty()) return stay(why_no_device_);
-  if (rows < tuning::short_input_min_rows) return stay("too few rows for the GPU");
+  if (rows < tuning::min_speculated_rows) return stay("too few rows for the GPU");
   if (!has_default_floating_point_mode()) return stay("the GPU lacks the caller's floating-point mode");
 
   // First by the clock alone, which rules out most calls.

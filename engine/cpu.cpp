@@ -42,7 +42,7 @@ const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& opti
   report.backend = Backend::cpu;
   const Index rows = kernel.shape().rows;
   const bool is_hand_set = options.block_rows || options.always_speculate;
-  if (rows < (is_hand_set ? 2 : detail::tuning::short_input_min_rows)) {
+  if (rows < (is_hand_set ? 2 : detail::tuning::min_speculated_rows)) {
     return run_plain_loop(kernel, resources_.lanes, report);
   }
 

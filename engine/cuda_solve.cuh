@@ -62,7 +62,7 @@ typename Team::Loop::State run_teams(Cuda& backend, typename Team::Loop loop, co
   capacity.tile_rows = Team::tile_rows;
   capacity.max_blocks = capacity.lanes;
   const Index wanted =
-      hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity, forgetting, loop.rows).lanes());
+      hand_set_blocks(options, loop.rows).value_or(Planner(options, capacity, {forgetting}, loop.rows).lanes());
   capacity.max_blocks = blocks_in_ledger(wanted, sizeof(Slot<State>));
   const int threads = residency.warps_per_thread_block * warp_size;
   const auto thread_blocks = static_cast<int>(

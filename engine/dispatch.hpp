@@ -107,6 +107,7 @@ typename Call::State dispatch(Auto& backend, const Call& call, Report& report) {
     } else if constexpr (!compiles_kernels) {
       report.reason = "the call was not compiled by nvcc";
     } else {
+      static_assert(Call::Step::runs_on_device);  // a concept's use does not stop nvcc from calling the member unused
       const CpuKernel<decltype(call.loop)> kernel(call.loop, backend.cpu().instruction_set());
       const Auto::Choice choice = backend.choose(kernel, gpu::row_model(call.loop));
       auto end = choice.on_device ? dispatch(backend.cuda(), call, report) : dispatch(backend.cpu(), call, report);

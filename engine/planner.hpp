@@ -11,18 +11,27 @@
 
 namespace specwave::detail {
 
+/// What earlier windows have shown of the loop. 0 means unknown.
+struct Memory {
+  Index forgetting = 0;  ///< the most rows that a block lately needed to forget its guess
+  Index too_short = 0;   ///< a block length with which a whole window went by without forgetting
+};
+
 /// Costs and credits are in serial rows; a credit is infinite where the caller has waived the budget.
 class Planner {
  public:
-  /// `forgetting` is the most rows that a block lately needed to forget its guess, or 0 if that is unknown.
-  SPECWAVE_FN Planner(const Options& options, const Capacity& capacity, Index forgetting, Index rows_left)
-      : options_(options),
-        capacity_(capacity),
-        forgetting_(forgetting),
-        rows_left_(rows_left),
-        shortest_(shortest_block()),
-        lanes_(best_lanes()),
-        warm_up_(best_warm_up()) {}
+  SPECWAVE_FN Planner(const Options& options, const Capacity& capacity, const Memory& memory, Index rows_left)
+      : options_(options), capacity_(capacity), forgetting_(memory.forgetting), rows_left_(rows_left) {
+    // Until the loop has shown how soon it forgets, one thread tries a few blocks: a loss is then small, and so is the
+    // wait for the answer.
+    pilot_rows_ = std::max({Index{tuning::least_pilot_rows}, rows_left / tuning::rows_per_pilot_row,
+                            tuning::pilot_growth * memory.too_short});
+    is_pilot_ = forgetting_ == 0 && !options.block_rows && capacity.group_lanes > 1 &&
+                tuning::pilots_per_input * tuning::least_pilot_rows * capacity.group_lanes <= rows_left;
+    shortest_ = shortest_block();
+    lanes_ = is_pilot_ ? capacity.group_lanes : best_lanes();
+    warm_up_ = best_warm_up();
+  }
 
   /// The blocks that should run at once.
   SPECWAVE_FN Index lanes() const { return lanes_; }
@@ -97,9 +106,10 @@ class Planner {
   /// the two costs is least at the square root. With F known, one repair should finish what warm-up leaves.
   SPECWAVE_FN Index shortest_block() const {
     if (options_.block_rows) return *options_.block_rows;
+    const float pass_cost = is_pilot_ ? capacity_.group_pass_cost : capacity_.pass_cost;
     const Index typical = tuning::typical_forgetting_rows;
     const auto expected = static_cast<float>(forgetting_ == 0 ? typical : std::min(forgetting_, typical));
-    const auto rows = static_cast<Index>(std::sqrt(expected * capacity_.pass_cost / capacity_.least_row_cost));
+    const auto rows = static_cast<Index>(std::sqrt(expected * pass_cost / capacity_.least_row_cost));
     return round_up(std::max({rows, forgetting_ / tuning::forgetting_rows_per_block_row, Index{1}}),
                     capacity_.tile_rows);
   }
@@ -123,7 +133,7 @@ class Planner {
   }
 
   /// What a window costs however short its blocks are.
-  SPECWAVE_FN float fixed_cost() const { return capacity_.cost(lanes_, warm_up_) + capacity_.pass_cost; }
+  SPECWAVE_FN float fixed_cost() const { return capacity_.cost(lanes_, warm_up_) + capacity_.overhead(lanes_); }
 
   /// A round proves one block for certain, which refunds a lane's rows unless those are split into several blocks. The
   /// cost is an estimate, so half of it always counts.
@@ -132,18 +142,24 @@ class Planner {
     return std::max(cost - 1 / static_cast<float>(capacity_.max_waves), cost / 2);
   }
 
-  /// The rows that each lane may run, with as many again in reserve for repairs, or more if those are known to be long.
+  /// The rows that each lane may run. Blind, as many again are held back for the repair. Once the loop is known to
+  /// forget, less is: should it have stopped, the time already gained covers the overdraft.
   SPECWAVE_FN float affordable_rows(float credit) const {
     const float all = (credit - fixed_cost()) / loss_per_row();
-    if (forgetting_ > 0) return std::min(all / 2, all - static_cast<float>(forgetting_ - warm_up_));
-    const float cautious = std::max(all / 2 / tuning::blind_window_caution, float{tuning::least_cautious_rows});
+    if (forgetting_ > 0) {
+      return std::min(all / (1 + tuning::repair_reserve), all - static_cast<float>(forgetting_ - warm_up_));
+    }
+    const float cautious = is_pilot_
+                               ? static_cast<float>(std::max(pilot_rows_, shortest_))
+                               : std::max(all / 2 / tuning::blind_window_caution, float{tuning::least_cautious_rows});
     return std::min(all / 2, cautious);
   }
 
   SPECWAVE_FN Index best_block_rows(Index lane_rows) const {
     const Index long_enough = std::max(Index{tuning::long_block_rows}, tuning::block_rows_per_repair_row * forgetting_);
     const Index least_waves = ceil_div(tuning::least_window_blocks, lanes_);
-    const Index waves = std::min(std::max(forgetting_ == 0 ? 1 : lane_rows / long_enough, least_waves), capacity_.max_waves);
+    const Index waves =
+        std::min(std::max(forgetting_ == 0 ? 1 : lane_rows / long_enough, least_waves), capacity_.max_waves);
     const Index tiles = ceil_div(ceil_div(lane_rows, waves), capacity_.tile_rows);
     // An odd number of tiles keeps the lanes from meeting in the same cache sets. Short blocks stay in the cache.
     return (tiles < 16 ? tiles : tiles | 1) * capacity_.tile_rows;
@@ -156,6 +172,8 @@ class Planner {
   Index shortest_;
   Index lanes_;
   Index warm_up_;
+  Index pilot_rows_;
+  bool is_pilot_;
 };
 
 }  // namespace specwave::detail

@@ -27,7 +27,7 @@ class Scheduler {
         counts_{.rows = rows},
         credit_(credit_cap()),
         stretch_(first_stretch()),
-        forgetting_(forgetting) {
+        memory_{.forgetting = forgetting} {
     open_window();
   }
 
@@ -36,7 +36,7 @@ class Scheduler {
   SPECWAVE_FN const Counts& counts() const { return counts_; }
 
   /// The most rows that a block of the last window needed to forget its guess; 0 if serial rows have run since.
-  SPECWAVE_FN Index forgetting() const { return forgetting_; }
+  SPECWAVE_FN Index forgetting() const { return memory_.forgetting; }
 
   /// Moves on from the current pass, which did `tally` in the time of `cost` serial rows.
   SPECWAVE_FN void advance(const Tally& tally, float cost, const Capacity& capacity) {
@@ -61,6 +61,7 @@ class Scheduler {
   struct Attempt {
     float cost = 0;
     Index rows_since_guess = 0;  ///< that the unproven blocks' ends have behind them
+    Index settled_blocks = 0;    ///< that hit, or whose repairs met
     Index stale_blocks = 0;      ///< that the next repair runs, at most
     Index stalled_rounds = 0;    ///< repairs in a row that proved only one block
     Index trial_due = tuning::stalled_rounds_before_trial;
@@ -68,13 +69,13 @@ class Scheduler {
   };
 
   SPECWAVE_FN float credit_cap() const {
-    const Index rows = counts_.rows;
-    const bool is_short = tuning::short_input_min_rows <= rows && rows <= tuning::short_input_max_rows;
-    return static_cast<float>(rows) * (is_short ? tuning::short_input_credit_share : tuning::credit_share);
+    if (counts_.rows < tuning::min_speculated_rows) return 0;
+    const auto rows = static_cast<float>(counts_.rows);
+    return std::min(tuning::credit_share * rows + tuning::extra_credit_rows, tuning::max_credit_share * rows);
   }
 
   SPECWAVE_FN Index first_stretch() const { return ceil_div(counts_.rows, tuning::first_stretch_divisor); }
-  SPECWAVE_FN Planner planner() const { return {options_, capacity_, forgetting_, counts_.rows - proven_rows_}; }
+  SPECWAVE_FN Planner planner() const { return {options_, capacity_, memory_, counts_.rows - proven_rows_}; }
 
   /// Hand-set blocks are the caller's own bet, so until one is lost each window gets two rounds for nothing.
   SPECWAVE_FN bool is_waived() const {
@@ -103,8 +104,8 @@ class Scheduler {
 
     // Run serially, at least until that has paid for the pass and the smallest window is affordable. By then the data
     // may be of another kind.
-    forgetting_ = 0;
-    const float to_earn = std::max(planner().least_credit() - credit_, capacity_.pass_cost);
+    memory_ = {};
+    const float to_earn = std::max(planner().least_credit() - credit_, capacity_.overhead(1));
     const float earning_rows = to_earn / tuning::serial_row_earning;
     Index rows = rows_left;
     if (earning_rows < static_cast<float>(rows_left) && capacity_.lanes > 1) {
@@ -157,6 +158,7 @@ class Scheduler {
 
     // A block can only be inconsistent if its predecessor's end has changed since it last ran.
     const Index front_before = front_;
+    attempt_.settled_blocks += tally.met + (rounds_ == 2 ? window.blocks - 1 - tally.blocks : 0);
     credit_ += prove(tally.first_changed == no_block ? no_block : tally.first_changed + 1);
     if (front_ == window.blocks) {
       close_window(tally);
@@ -171,11 +173,12 @@ class Scheduler {
   }
 
   SPECWAVE_FN void close_window(const Tally& last) {
-    forgetting_ = 0;
-    if (last.blocks > 0 && last.met == 0) return;  // the front merely reached the end
+    // The front may merely have reached the end, a block in each round.
+    memory_ = {.too_short = pass_.window.block_rows};
+    if (2 * attempt_.settled_blocks < pass_.window.blocks - 1) return;
     const Index measured = attempt_.rows_since_guess - pass_.window.block_rows + last.longest_met;
     // If every block hit at once, less warm-up might have done too.
-    forgetting_ = std::max(last.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured, Index{1});
+    memory_ = {.forgetting = std::max(last.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured, Index{1})};
     stretch_ = first_stretch();
   }
 
@@ -184,7 +187,8 @@ class Scheduler {
     // A stake beyond the cap is not chased after.
     credit_ = std::min(credit_, credit_cap());
     const auto sure_refund = static_cast<float>(window.block_rows);
-    const bool affordable = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund <= spendable();
+    const bool affordable = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund <=
+                            spendable() + (is_local() ? overdraft() : 0);
     if (is_trial_due(affordable)) {
       attempt_.trial_due = 2 * std::max(attempt_.trial_due, attempt_.stalled_rounds);
       attempt_.has_tried = true;
@@ -202,13 +206,14 @@ class Scheduler {
 
   SPECWAVE_FN bool is_trial_due(bool can_repair) const {
     if (attempt_.stalled_rounds == 0 || options_.always_speculate || pass_.window.blocks - front_ <= 2) return false;
-    // While all blocks still change, the loop is merely slow to forget.
-    const bool is_local = 2 * attempt_.stale_blocks <= pass_.window.blocks - front_;
     const bool is_first_sign = !attempt_.has_tried && (attempt_.stale_blocks == 1 || !can_repair);
-    const float overdraft = tuning::trial_overdraft_share * static_cast<float>(counts_.rows);
-    return (is_first_sign || (is_local && attempt_.stalled_rounds >= attempt_.trial_due)) &&
-           capacity_.cost(1, pass_.window.block_rows) <= credit_ + overdraft;
+    return (is_first_sign || (is_local() && attempt_.stalled_rounds >= attempt_.trial_due)) &&
+           capacity_.cost(1, pass_.window.block_rows) <= credit_ + overdraft();
   }
+
+  /// Whether most unproven blocks have settled. While they all still change, the loop is merely slow to forget.
+  SPECWAVE_FN bool is_local() const { return 2 * attempt_.stale_blocks <= pass_.window.blocks - front_; }
+  SPECWAVE_FN float overdraft() const { return tuning::overdraft_share * static_cast<float>(counts_.rows); }
 
   /// If an out-of-date proven state leads the front block to its true end where the guess did not, the state has
   /// latched (a NaN, a flag) or the guess is poison. Guessing again from the proven state then settles all blocks.
@@ -260,7 +265,7 @@ class Scheduler {
   float credit_;
   Index stretch_;              ///< rows of the next serial pass
   Index serial_rows_due_ = 0;  ///< before the next window may open
-  Index forgetting_;
+  Memory memory_;
   bool has_lost_ = false;
   bool guess_from_proven_ = false;
 

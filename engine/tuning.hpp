@@ -5,17 +5,18 @@
 
 namespace specwave::detail::tuning {
 
-/// The credit's start, and its cap while a window struggles, as a share of the rows, and what a serial row earns.
-/// Together they bound the time lost to a loop that never forgets: 0.07 + 0.03 leaves room for error under 1.15 times
-/// the loop.
+/// The credit's start, and its cap while a window struggles, as a share of the rows; and what a serial row earns. They
+/// bound the time lost to a loop that never forgets, and leave room for trials and errors under 1.15 times the loop.
 constexpr float credit_share = 0.07F;
-constexpr float serial_row_earning = 0.03F;
+constexpr float serial_row_earning = 0.02F;
 
-/// A short input has room for only one window, whose blocks are often shorter than the loop's memory and need five or
-/// six rounds. Below the smaller size there is no time to win that would justify the risk.
-constexpr float short_input_credit_share = 0.22F;
-constexpr Index short_input_min_rows = 1000;
-constexpr Index short_input_max_rows = 65'536;
+/// A short input has room for only one window, whose blocks are about as long as the loop's memory and need three or
+/// four rounds. It gets these rows on top, up to this share in all.
+constexpr float extra_credit_rows = 900;
+constexpr float max_credit_share = 0.22F;
+
+/// With fewer rows there is no time to win that would justify the risk.
+constexpr Index min_speculated_rows = 1000;
 
 /// Without credit the loop runs serially for N/64 rows, doubling to N/8: soon enough to notice that the data has
 /// changed, rarely enough to save up for longer blocks.
@@ -30,7 +31,17 @@ constexpr Index typical_forgetting_rows = 64;
 constexpr Index forgetting_rows_per_repaired_row = 4;
 constexpr Index forgetting_rows_per_block_row = 3;
 
-/// While it is unknown, a window is this much smaller than the credit allows, which leaves credit for eight rounds.
+/// Repairs of a loop that has just forgotten get this share of a block's rows in reserve.
+constexpr float repair_reserve = 0.25F;
+
+/// A pilot's blocks have at least this many rows, and 1/8192 of the input: it then takes about 1% of the time of a
+/// solve on 16 cores. They grow fourfold while they prove too short. An input without room for four pilots gets none.
+constexpr Index least_pilot_rows = 256;
+constexpr Index rows_per_pilot_row = 8192;
+constexpr Index pilot_growth = 4;
+constexpr Index pilots_per_input = 4;
+
+/// Without a pilot, a blind window is this much smaller than the credit allows, which leaves credit for eight rounds.
 /// Short blocks are not made shorter, since that would only add rounds.
 constexpr float blind_window_caution = 4;
 constexpr Index least_cautious_rows = 512;
@@ -60,8 +71,9 @@ constexpr float min_speed_up = 1.15F;
 /// three blocks never pays for one.
 constexpr int stalled_rounds_before_trial = 3;
 
-/// A trial may overdraw the credit by this share of the rows: it is the only way out for a guess that is poison.
-constexpr float trial_overdraft_share = 0.02F;
+/// The credit may be overdrawn by this share of the rows for a trial, which is the only way out for a guess that is
+/// poison, and for the repair of a window that has mostly settled.
+constexpr float overdraft_share = 0.02F;
 
 // Estimates, from an H100 in a Xeon server.
 
@@ -74,12 +86,12 @@ constexpr double core_bytes_per_nanosecond = 12;
 /// A row in one GPU thread against one on a CPU core: from 3 for a chain of additions to 8 for dense arithmetic.
 constexpr double gpu_thread_slowdown = 5;
 constexpr int assumed_multiprocessors = 132;
-constexpr int assumed_warps_per_multiprocessor = 8;
+constexpr int assumed_warps_per_multiprocessor = 4;
 
 /// Before it moves data to the GPU, `Auto` looks at this many places whether the loop forgets. Each may take this share
 /// of the expected gain, in each of two runs.
-constexpr Index forgetting_samples = 4;
-constexpr double forgetting_sample_share = 0.02;
+constexpr Index forgetting_samples = 3;
+constexpr double forgetting_sample_share = 0.1;
 
 /// Of the earlier of those runs: enough to leave the guess behind.
 constexpr Index least_head_start_rows = 16;

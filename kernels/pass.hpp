@@ -108,6 +108,11 @@ struct Capacity {
   Index max_blocks = 1;        ///< that the ledger has room for
   Index tile_rows = 1;         ///< the kernels' unit of work: checkpoints lie at multiples of it
   Index warm_up_multiple = 0;  ///< if warm-up pays where lanes would idle, its length is a multiple of this
+  /// Where one thread can run several blocks, a pass of no more than these spares the others' waking, and costs this.
+  Index group_lanes = 0;
+  float group_pass_cost = 0;
+
+  SPECWAVE_FN float overhead(Index blocks) const { return blocks <= group_lanes ? group_pass_cost : pass_cost; }
 
   /// The cost of advancing `blocks` blocks by one row; a few can always take turns.
   SPECWAVE_FN float cost_per_row(Index blocks) const {
@@ -116,15 +121,15 @@ struct Capacity {
   }
 
   SPECWAVE_FN float cost(Index blocks, Index rows) const {
-    return pass_cost + cost_per_row(blocks) * static_cast<float>(rows);
+    return overhead(blocks) + cost_per_row(blocks) * static_cast<float>(rows);
   }
 
   /// What a finished pass should have cost: all its rows at full speed, or its slowest block alone.
   SPECWAVE_FN float cost(const Window& window, const Tally& tally) const {
-    if (tally.blocks == 0) return pass_cost;
+    if (tally.blocks == 0) return overhead(1);
     const Index longest = tally.met == tally.blocks ? tally.longest_met : window.block_rows;
     const float mean = static_cast<float>(tally.rows + tally.warm_up_rows) / static_cast<float>(tally.blocks);
-    return pass_cost + std::max(mean * cost_per_row(tally.blocks), static_cast<float>(longest));
+    return overhead(tally.blocks) + std::max(mean * cost_per_row(tally.blocks), static_cast<float>(longest));
   }
 };
 

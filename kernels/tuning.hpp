@@ -44,6 +44,9 @@ constexpr std::size_t max_lane_value_bytes = 128;
 /// and the next in the first-level cache; 1 KiB was half as fast, and streaming stores were no faster.
 constexpr std::size_t tile_bytes = 256;
 
+/// Four rows of 32 floats cover the latency of main memory.
+constexpr std::size_t row_prefetch_bytes = 512;
+
 /// Checkpoints cost about as much as three rows of a 32-column grid, so they are at least this far apart.
 constexpr Index min_checkpoint_rows = 16;
 
@@ -88,12 +91,14 @@ constexpr int max_warps_per_multiprocessor = 16;
 /// Room left beside the tiles for the kernel's own shared memory.
 constexpr std::size_t static_shared_bytes = 1024;
 
-/// What one thread reads or writes at a time. Shorter runs waste memory bandwidth; longer ones leave room for too few
+/// What one thread reads or writes at a time. Shorter runs waste memory bandwidth; longer ones leave room for fewer
 /// warps.
 constexpr std::size_t tile_bytes = 256;
-constexpr std::size_t max_tile_rows = 64;
+constexpr std::size_t max_tile_rows = 128;
 
-/// Wide outputs get a larger tile, so that four rows of a 32-column grid can overlap in one thread.
+/// A wide output gets a larger tile, so that four rows of a 32-column grid can overlap in one thread. So does a loop
+/// with one word of state, which is mostly bound by memory: half as many blocks need repairs, and it is 1% to 20%
+/// faster. A step with over 100 cycles from state to state pays for that with up to half its speed.
 constexpr std::size_t wide_tile_bytes = 512;
 
 /// Rows of one thread that are compiled as one piece. Scalar steps need enough to hide a load from shared memory. In a

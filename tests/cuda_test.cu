@@ -111,7 +111,7 @@ TEST_F(Cuda, TakesALargeStep) {
 
 /// Slow enough on a CPU to be worth the transfers, with the GPU's own `sin`.
 struct Costly {
-  [[maybe_unused]] static constexpr bool runs_on_device = true;
+  static constexpr bool runs_on_device = true;
   float keep;
 
   SPECWAVE_FN float operator()(float& x, float a) const {

@@ -33,7 +33,7 @@ class ModelledExecutor {
   Tally run(const Pass& pass) {
     const Tally tally = real_.run(pass);
     total_cost +=
-        pass.kind == PassKind::serial ? capacity_.pass_cost + static_cast<float>(tally.rows) : cost(pass, tally);
+        pass.kind == PassKind::serial ? capacity_.overhead(1) + static_cast<float>(tally.rows) : cost(pass, tally);
     return tally;
   }
 
@@ -128,7 +128,9 @@ TEST_P(Budget, AGuessThatTurnsToNanIsDropped) {
 
 /// The sums are small integers, so a wrong run often crosses an out-of-date one.
 struct SumModulo {
-  float operator()(float& sum, float x) const { return sum = x < 0 ? 0 : static_cast<float>(static_cast<int>(sum + 3 * x) % 3); }
+  float operator()(float& sum, float x) const {
+    return sum = x < 0 ? 0 : static_cast<float>(static_cast<int>(sum + 3 * x) % 3);
+  }
 };
 
 TEST_P(Budget, EveryPathOfTheSchedulerIsExact) {
@@ -138,7 +140,9 @@ TEST_P(Budget, EveryPathOfTheSchedulerIsExact) {
     // Stretches that forget at very different rates, so that windows fail, merge their blocks and recover.
     for (std::size_t row = 0; row < input.size();) {
       const Index gap = 1 + draw.length(20'000);
-      for (Index resets = draw.length(300); resets >= 0 && row < input.size(); --resets, row += static_cast<std::size_t>(gap)) input[row] = -1;
+      for (Index resets = draw.length(300); resets >= 0 && row < input.size();
+           --resets, row += static_cast<std::size_t>(gap))
+        input[row] = -1;
     }
     SCOPED_TRACE(seed);
     relative_time(SumModulo{}, input);
@@ -154,9 +158,9 @@ TEST_P(Budget, HandSetBlocksLoseOnlyTheirFirstRounds) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Budget,
-                         testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 0}, 5},
-                                         Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 0}, 1.7},
-                                         Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 0}, 25},
+                         testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 0, 16, 200}, 5},
+                                         Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 0, 1, 200}, 1.7},
+                                         Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 0, 16, 200}, 25},
                                          Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64, 16}, 500}),
                          [](const auto& machine) { return machine.param.name; });
 

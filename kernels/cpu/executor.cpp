@@ -41,7 +41,9 @@ Capacity Executor::capacity() const {
           .pass_cost = timed_ ? static_cast<float>(pass_time(threads_) / serial_time_) : 0,
           .max_waves = threads_ > 1 ? tuned::max_waves : 1,
           .max_blocks = slots_.max_blocks,
-          .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows)};
+          .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows),
+          .group_lanes = timed_ ? times_.lanes : 0,
+          .group_pass_cost = static_cast<float>(pass_time(1) / serial_time_)};
 }
 
 Tally Executor::run(const Pass& pass) {
@@ -77,7 +79,9 @@ Tally Executor::run_listed(const Pass& pass) {
   const auto lanes = static_cast<std::size_t>(times_.lanes);
   const double row_time =
       std::min(static_cast<double>(count) * times_.serial, static_cast<double>(ceil_div(count, lanes)) * times_.group);
-  const int workers = workers_for(row_time * static_cast<double>(pass.window.block_rows + pass.window.warm_up_rows),
+  const Index rows = pass.kind == PassKind::repair ? std::min(pass.window.block_rows, repair_rows_)
+                                                   : pass.window.block_rows + pass.window.warm_up_rows;
+  const int workers = workers_for(row_time * static_cast<double>(rows),
                                   static_cast<int>(std::min(count, static_cast<std::size_t>(threads_))));
   const std::size_t group_size = std::min(lanes, ceil_div(count, static_cast<std::size_t>(workers)));
 
@@ -123,6 +127,8 @@ void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
   }
   last_cost_ = static_cast<float>(nanoseconds / serial_time_);
   if (tally.threw) return;
+  if (pass.kind == PassKind::repair && tally.blocks > 0)
+    repair_rows_ = tally.met == tally.blocks ? tally.longest_met : no_block;
   const Capacity known = capacity();
   const float expected = known.cost(window, tally);
   last_cost_ = std::min(last_cost_, tuned::max_surprise * expected);

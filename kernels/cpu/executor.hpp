@@ -68,6 +68,7 @@ class Executor {
   double wave_time_ = 1;    ///< of one row in every lane of every thread
 
   float last_cost_ = 0;
+  Index repair_rows_ = no_block;  ///< that the last repair needed, if all its blocks met
 };
 
 }  // namespace specwave::detail::cpu

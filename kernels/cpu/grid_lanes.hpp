@@ -124,9 +124,9 @@ struct LaneGrid {
   static void run(InstructionSet set, int width, const Source& source, void* cells, const Stretch& stretch,
                   const ComputeRow& compute_row) {
     const auto columns = static_cast<std::size_t>(width);
-    const LaneMover<Cell, kLanes> state_mover(set, lane_numbers.data(), columns, false);
+    const LaneMover<Cell, kLanes> state_mover(set, lane_numbers.data(), columns, Ahead::nothing);
     const LaneReader<Source, kLanes> reader(set, source, stretch.first_rows);
-    const LaneMover<Cell, kLanes> writer(set, stretch.first_rows, columns, true);
+    const LaneMover<Cell, kLanes> writer(set, stretch.first_rows, columns, Ahead::rows);
     auto* above = new (stretch.workspace) Lanes<Cell, kLanes>[2 * columns];
     auto* row = above + width;
     alignas(64) Lanes<Input, kLanes> inputs[input_rows];

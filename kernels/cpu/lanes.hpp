@@ -64,7 +64,7 @@ template <class T, int kLanes>
 class LaneMover {
  public:
   /// Lane l's run begins at element `firsts[l] * stride` of the memory given later.
-  LaneMover(InstructionSet set, const Index* firsts, std::size_t stride, bool prefetch) : prefetch_(prefetch) {
+  LaneMover(InstructionSet set, const Index* firsts, std::size_t stride, Ahead ahead) : ahead_(ahead) {
     if constexpr (by_words) transposer_ = transposer(set, word_bytes);
     for (int lane = 0; lane < kLanes; ++lane) offsets_[lane] = firsts[lane] * static_cast<Index>(stride * sizeof(T));
   }
@@ -96,11 +96,11 @@ class LaneMover {
   static constexpr std::size_t word_bytes = Leaves<T>::common_size;
   static constexpr bool by_words = is_word_size(word_bytes) && !has_padding<T>;
 
-  Runs runs(std::size_t count) const { return {offsets_, kLanes, count * sizeof(T) / word_bytes, prefetch_}; }
+  Runs runs(std::size_t count) const { return {offsets_, kLanes, count * sizeof(T) / word_bytes, ahead_}; }
 
   std::ptrdiff_t offsets_[kLanes];
   Transposer transposer_{};
-  bool prefetch_;
+  Ahead ahead_;
 };
 
 /// Brings the same rows of every lane's block from a source into a tile.
@@ -110,7 +110,7 @@ class LaneReader {
   using Input = typename Source::Value;
 
   LaneReader(InstructionSet set, const Source& source, const Index* first_rows)
-      : source_(source), first_rows_(first_rows), mover_(set, first_rows, 1, true) {}
+      : source_(source), first_rows_(first_rows), mover_(set, first_rows, 1, Ahead::tiles) {}
 
   SPECWAVE_INLINE void read(Index row, int rows, Lanes<Input, kLanes>* tile) const {
     if constexpr (reads_array<Source>) {

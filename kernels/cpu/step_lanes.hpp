@@ -49,9 +49,9 @@ struct StepLanes {
   static constexpr std::size_t workspace_bytes = 0;
 
   static void run(InstructionSet set, const Loop& loop, const Stretch& stretch) {
-    const LaneMover<State, lanes> state_mover(set, lane_numbers.data(), 1, false);
+    const LaneMover<State, lanes> state_mover(set, lane_numbers.data(), 1, Ahead::nothing);
     const LaneReader<typename Loop::Source, lanes> reader(set, loop.source, stretch.first_rows);
-    const LaneMover<Output, lanes> writer(set, stretch.first_rows, 1, true);
+    const LaneMover<Output, lanes> writer(set, stretch.first_rows, 1, Ahead::tiles);
     alignas(64) Lanes<State, lanes> states;
     alignas(64) Lanes<Input, lanes> inputs[tile_rows];
     alignas(64) Lanes<Output, lanes> outputs[tile_rows];

@@ -47,7 +47,9 @@ class RowTimer {
     double least = time(shape_.lanes, 1);
     const double loading = std::min(time(shape_.lanes, 0), time(shape_.lanes, 0));
     for (int attempt = 0; attempt < tuned::lane_timing_attempts; ++attempt) {
-      const Index enough = round_up(static_cast<Index>(tuned::timing_nanoseconds / least) + 1, shape_.tile_rows);
+      // Part of a tile moves slowly, which shows unless the rows themselves are slow.
+      Index enough = static_cast<Index>(tuned::timing_nanoseconds / least) + 1;
+      if (enough > 2) enough = round_up(enough, shape_.tile_rows);
       const double affordable = allowance / tuned::lane_timing_attempts / least;
       Index rows = static_cast<Index>(std::min(affordable, static_cast<double>(std::min(enough, most_rows_))));
       if (rows > shape_.tile_rows) rows -= rows % shape_.tile_rows;

@@ -61,10 +61,15 @@ struct Square {
   }
 };
 
-SPECWAVE_INLINE void prefetch_ahead(const std::byte* place) {
-  // As an integer, since the address may lie past the array.
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + tuning::cpu::tile_bytes;
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead));  // NOLINT(performance-no-int-to-ptr)
+/// Requests the cache line kBytes after each of kCount runs' `place`.
+template <std::size_t kCount, std::size_t kBytes, int kLocality>
+SPECWAVE_INLINE void prefetch(const std::byte* place, const std::ptrdiff_t* offsets) {
+  SPECWAVE_UNROLL
+  for (std::size_t i = 0; i < kCount; ++i) {
+    // As an integer, since the address may lie past the array.
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place + offsets[i]) + kBytes;
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, kLocality);  // NOLINT(performance-no-int-to-ptr)
+  }
 }
 
 /// Moves all runs in squares of kSize words, or smaller ones if the runs are shorter. Memory is const for kToTile.
@@ -80,9 +85,9 @@ SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
       const std::size_t word = std::min(next, runs.words - kSize);  // the last square overlaps the one before
       Memory* const memory = base + word * sizeof(Word);
       Tile* const corner = tile + (word * lanes + lane) * sizeof(Word);
-      if (runs.prefetch && next * sizeof(Word) % 64 == 0) {
-        SPECWAVE_UNROLL
-        for (std::size_t i = 0; i < kSize; ++i) prefetch_ahead(memory + runs.offsets[lane + i]);
+      if (next * sizeof(Word) % 64 == 0) {
+        if (runs.ahead == Ahead::tiles) prefetch<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane);
+        if (runs.ahead == Ahead::rows) prefetch<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane);
       }
       Square<Word, kSize> square;
       SPECWAVE_UNROLL

@@ -10,12 +10,19 @@ namespace specwave::detail::cpu {
 /// Lane counts are multiples of this.
 constexpr int lane_multiple = 16;
 
+/// Whether the lanes go on to the memory that follows their runs, and so how it is prefetched.
+enum class Ahead {
+  nothing,
+  tiles,  ///< a whole tile at a time: the next goes to the first-level cache
+  rows    ///< a row of cells at a time: with long work between them, a few rows on go to the second level
+};
+
 /// One run of `words` words for each lane, at `offsets[lane]` bytes from some base.
 struct Runs {
   const std::ptrdiff_t* offsets;
   int lanes;
   std::size_t words;
-  bool prefetch;  ///< whether the lanes go on to the memory that follows
+  Ahead ahead;
 };
 
 /// Both directions for one word size and instruction set. Word w of lane l is word `w * lanes + l` of the tile.
