@@ -25,7 +25,9 @@ def draw_rates(results: Json) -> Figure:
     workloads = results["workloads"]
     per_row = min(4, len(workloads))
     bands = -(-len(workloads) // per_row)
-    figure, axes = plt.subplots(2 * bands, per_row, figsize=(3.1 * per_row, 4.6 * bands), squeeze=False, layout="constrained")
+    figure, axes = plt.subplots(
+        2 * bands, per_row, figsize=(3.1 * per_row, 4.6 * bands), squeeze=False, layout="constrained"
+    )
     for number, workload in enumerate(workloads):
         band, column = divmod(number, per_row)
         hits, speed = axes[2 * band][column], axes[2 * band + 1][column]
@@ -34,15 +36,23 @@ def draw_rates(results: Json) -> Figure:
         # The hit rate is the same on every back end.
         for warm_up, style in zip(sorted({rate["warm_up_rows"] for rate in fixed}), (":", "--", "-")):
             line = [rate for rate in fixed if rate["warm_up_rows"] == warm_up and rate["backend"] == "Cpu"]
-            hits.plot([r["block_rows"] for r in line], [100 * r["hit_rate"] for r in line], style, marker=".",
-                      color="dimgrey", label=f"warm-up {warm_up}")
+            hits.plot(
+                [r["block_rows"] for r in line],
+                [100 * r["hit_rate"] for r in line],
+                style,
+                marker=".",
+                color="dimgrey",
+                label=f"warm-up {warm_up}",
+            )
         hits.set(title=workload["name"].replace("$", r"\$"), xscale="log", ylim=(-5, 105), ylabel="hit rate, %")
 
         for default in (rate for rate in workload["rates"] if rate["default"]):
             backend = default["backend"]
             line = [rate for rate in fixed if rate["backend"] == backend and rate["warm_up_rows"] == 0]
             colour = PLACE_COLOURS[backend]
-            speed.plot([r["block_rows"] for r in line], [r["speed_up"] for r in line], marker=".", color=colour, label=backend)
+            speed.plot(
+                [r["block_rows"] for r in line], [r["speed_up"] for r in line], marker=".", color=colour, label=backend
+            )
             speed.axhline(default["speed_up"], color=colour, linewidth=0.8, linestyle="--")
         speed.set(xscale="log", yscale="log", xlabel="rows in a block", ylabel="speed-up")
         speed.sharex(hits)
@@ -50,8 +60,12 @@ def draw_rates(results: Json) -> Figure:
         axes[-1][unused % per_row].remove()
         axes[-2][unused % per_row].remove()
     handles = axes[0][0].get_legend_handles_labels()[0] + axes[1][0].get_legend_handles_labels()[0]
-    figure.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5),
-                  title="Speed-ups have no warm-up;\ndashed levels are\ndefault options.")
+    figure.legend(
+        handles=handles,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        title="Speed-ups have no warm-up;\ndashed levels are\ndefault options.",
+    )
     return figure
 
 
@@ -63,7 +77,9 @@ def draw_sizes(results: Json) -> Figure:
         for place, colour in PLACE_COLOURS.items():
             line = [time for time in results["sizes"] if time["workload"] == name and time["place"] == place]
             if line:
-                plot.loglog([t["rows"] for t in line], [1e6 * t["seconds"] for t in line], marker=".", color=colour, label=place)
+                plot.loglog(
+                    [t["rows"] for t in line], [1e6 * t["seconds"] for t in line], marker=".", color=colour, label=place
+                )
         plot.set(title=name, xlabel="rows", ylabel="microseconds for a call")
         plot.grid(alpha=0.3)
     axes[0][0].legend()
@@ -74,13 +90,24 @@ def draw_trace(results: Json) -> Figure:
     """One solve: the rows that each block ran in each round."""
     block_rows, rounds = results["trace"]["block_rows"], results["trace"]["rounds"]
     figure, plot = plt.subplots(figsize=(11, 1.5 + 0.4 * len(rounds)), layout="constrained")
-    kinds = {"from a guess": "tab:blue", "repair that stopped early": "tab:green", "repair to the block's end": "tab:red"}
+    kinds = {
+        "from a guess": "tab:blue",
+        "repair that stopped early": "tab:green",
+        "repair to the block's end": "tab:red",
+    }
     for label, colour in kinds.items():
         plot.plot([], [], "s", color=colour, label=label)
     for number, rows_run in enumerate(rounds, start=1):
         for block, rows in enumerate(rows_run):
             kind = 0 if number == 1 else (1 if rows < block_rows else 2)
-            plot.barh(number, rows, left=block * block_rows, color=list(kinds.values())[kind], edgecolor="white", linewidth=0.5)
+            plot.barh(
+                number,
+                rows,
+                left=block * block_rows,
+                color=list(kinds.values())[kind],
+                edgecolor="white",
+                linewidth=0.5,
+            )
     plot.set(xlabel="row", ylabel="round", yticks=range(1, len(rounds) + 1), xlim=(0, block_rows * len(rounds[0])))
     plot.invert_yaxis()
     plot.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)

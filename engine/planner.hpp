@@ -26,7 +26,7 @@ class Planner {
     // wait for the answer.
     pilot_rows_ = std::max({Index{tuning::least_pilot_rows}, rows_left / tuning::rows_per_pilot_row,
                             tuning::pilot_growth * memory.too_short});
-    is_pilot_ = forgetting_ == 0 && !options.block_rows && capacity.group_lanes > 1 &&
+    is_pilot_ = forgetting_ == 0 && !options.block_rows && !options.always_speculate && capacity.group_lanes > 1 &&
                 tuning::pilots_per_input * tuning::least_pilot_rows * capacity.group_lanes <= rows_left;
     shortest_ = shortest_block();
     lanes_ = is_pilot_ ? capacity.group_lanes : best_lanes();
@@ -122,18 +122,24 @@ class Planner {
     return lanes;
   }
 
-  /// A little less than the loop's memory, so that repairs go on measuring it.
   SPECWAVE_FN Index best_warm_up() const {
+    if (options_.block_rows || options_.warm_up_rows) return std::min(options_.warm_up_rows.value_or(0), rows_left_);
     Index rows = 0;
-    if (capacity_.warm_up_multiple > 0 && !options_.block_rows && 4 * lanes_ <= capacity_.lanes + 4) {
-      const Index most = forgetting_ - forgetting_ / tuning::forgetting_rows_per_repaired_row;
-      rows = round_up(forgetting_ == 0 ? tuning::typical_forgetting_rows : most, capacity_.warm_up_multiple);
+    if (capacity_.group_lanes > 0) {
+      // If nearly all blocks hit, one thread repairs the rest, and the others need not be woken again.
+      if (lanes_ > capacity_.group_lanes) rows = forgetting_;
+    } else if (4 * lanes_ <= capacity_.lanes + 4) {
+      // Lanes are to spare, so rows cost less than rounds. Stop a little short, so that repairs go on measuring.
+      rows = forgetting_ == 0 ? tuning::typical_forgetting_rows
+                              : forgetting_ - forgetting_ / tuning::forgetting_rows_per_repaired_row;
     }
-    return std::min(options_.warm_up_rows.value_or(rows), rows_left_);
+    return std::min(round_up(rows, tuning::warm_up_multiple), rows_left_);
   }
 
   /// What a window costs however short its blocks are.
-  SPECWAVE_FN float fixed_cost() const { return capacity_.cost(lanes_, warm_up_) + capacity_.overhead(lanes_); }
+  SPECWAVE_FN float fixed_cost() const {
+    return capacity_.cost(lanes_, warm_up_) + capacity_.overhead(warm_up_ > 0 ? 1 : lanes_);
+  }
 
   /// A round proves one block for certain, which refunds a lane's rows unless those are split into several blocks. The
   /// cost is an estimate, so half of it always counts.

@@ -187,8 +187,10 @@ class Scheduler {
     // A stake beyond the cap is not chased after.
     credit_ = std::min(credit_, credit_cap());
     const auto sure_refund = static_cast<float>(window.block_rows);
-    const bool affordable = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund <=
-                            spendable() + (is_local() ? overdraft() : 0);
+    const float loss = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund;
+    // Rounds up to the length that the loop was known to need were paid for when the window opened.
+    const bool was_planned = 2 * (attempt_.rows_since_guess - window.block_rows) < 3 * memory_.forgetting;
+    const bool affordable = was_planned || loss <= spendable() + (is_local() ? overdraft() : 0);
     if (is_trial_due(affordable)) {
       attempt_.trial_due = 2 * std::max(attempt_.trial_due, attempt_.stalled_rounds);
       attempt_.has_tried = true;

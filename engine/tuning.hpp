@@ -31,6 +31,9 @@ constexpr Index typical_forgetting_rows = 64;
 constexpr Index forgetting_rows_per_repaired_row = 4;
 constexpr Index forgetting_rows_per_block_row = 3;
 
+/// Warm-up in multiples of this keeps every kind of input aligned for wide loads.
+constexpr Index warm_up_multiple = 16;
+
 /// Repairs of a loop that has just forgotten get this share of a block's rows in reserve.
 constexpr float repair_reserve = 0.25F;
 
@@ -86,7 +89,7 @@ constexpr double core_bytes_per_nanosecond = 12;
 /// A row in one GPU thread against one on a CPU core: from 3 for a chain of additions to 8 for dense arithmetic.
 constexpr double gpu_thread_slowdown = 5;
 constexpr int assumed_multiprocessors = 132;
-constexpr int assumed_warps_per_multiprocessor = 4;
+constexpr int assumed_warps_per_multiprocessor = 8;
 
 /// Before it moves data to the GPU, `Auto` looks at this many places whether the loop forgets. Each may take this share
 /// of the expected gain, in each of two runs.

@@ -37,7 +37,7 @@ enum class Begin {
 /// and may do so for any number of blocks at once.
 ///
 /// `Slots` stores the states: `at(slot, block)` names one, and `load`, `save` and `matches` move or compare it against
-/// the executor's own working state.
+/// the executor's own working state. `prefetch` announces a comparison.
 template <class Slots>
 class Ledger {
  public:
@@ -76,13 +76,17 @@ class Ledger {
   template <class State>
   SPECWAVE_FN void started(Index block, const State& state) const {
     if (writes()) slots_.save(start(block), state);
+    if (is_rerun()) slots_.prefetch(at_checkpoint(0, block));
   }
 
   /// Takes the state at a checkpoint. True if the run has met the recorded one, whose remainder then stands.
   template <class State>
   SPECWAVE_FN bool reach(Index block, int checkpoint, const State& state) const {
-    const auto slot = slots_.at(3 + checkpoint, block);
-    if (is_rerun() && slots_.matches(slot, state)) return true;
+    const auto slot = at_checkpoint(checkpoint, block);
+    if (is_rerun()) {
+      if (slots_.matches(slot, state)) return true;
+      if (checkpoint + 1 < max_checkpoints) slots_.prefetch(at_checkpoint(checkpoint + 1, block));
+    }
     if (writes()) slots_.save(slot, state);
     return false;
   }
@@ -115,6 +119,7 @@ class Ledger {
  private:
   SPECWAVE_FN bool is_rerun() const { return pass_.kind == PassKind::repair || pass_.kind == PassKind::trial; }
   SPECWAVE_FN auto start(Index block) const { return slots_.at(0, block); }
+  SPECWAVE_FN auto at_checkpoint(int number, Index block) const { return slots_.at(3 + number, block); }
   SPECWAVE_FN auto old_end(Index block) const { return slots_.at(1 + pass_.side, block); }
   SPECWAVE_FN auto new_end(Index block) const { return slots_.at(2 - pass_.side, block); }
 

@@ -100,14 +100,13 @@ struct Tally {
 
 /// What an executor can do at once, and at what price. Costs are in serial rows.
 struct Capacity {
-  Index lanes = 1;             ///< blocks that advance together
-  float row_cost = 1;          ///< of advancing all of them by one row
-  float least_row_cost = 1;    ///< of advancing only some
-  float pass_cost = 0;         ///< of starting and finishing a pass
-  Index max_waves = 1;         ///< blocks worth giving to each lane, to even out the load
-  Index max_blocks = 1;        ///< that the ledger has room for
-  Index tile_rows = 1;         ///< the kernels' unit of work: checkpoints lie at multiples of it
-  Index warm_up_multiple = 0;  ///< if warm-up pays where lanes would idle, its length is a multiple of this
+  Index lanes = 1;           ///< blocks that advance together
+  float row_cost = 1;        ///< of advancing all of them by one row
+  float least_row_cost = 1;  ///< of advancing only some
+  float pass_cost = 0;       ///< of starting and finishing a pass
+  Index max_waves = 1;       ///< blocks worth giving to each lane, to even out the load
+  Index max_blocks = 1;      ///< that the ledger has room for
+  Index tile_rows = 1;       ///< the kernels' unit of work: checkpoints lie at multiples of it
   /// Where one thread can run several blocks, a pass of no more than these spares the others' waking, and costs this.
   Index group_lanes = 0;
   float group_pass_cost = 0;

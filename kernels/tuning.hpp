@@ -91,14 +91,12 @@ constexpr int max_warps_per_multiprocessor = 16;
 /// Room left beside the tiles for the kernel's own shared memory.
 constexpr std::size_t static_shared_bytes = 1024;
 
-/// What one thread reads or writes at a time. Shorter runs waste memory bandwidth; longer ones leave room for fewer
-/// warps.
+/// What one thread reads or writes at a time. Shorter runs waste memory bandwidth. Twice as much moves memory no
+/// faster, and leaves room for only half the warps that a step with much arithmetic needs.
 constexpr std::size_t tile_bytes = 256;
-constexpr std::size_t max_tile_rows = 128;
+constexpr std::size_t max_tile_rows = 64;
 
-/// A wide output gets a larger tile, so that four rows of a 32-column grid can overlap in one thread. So does a loop
-/// with one word of state, which is mostly bound by memory: half as many blocks need repairs, and it is 1% to 20%
-/// faster. A step with over 100 cycles from state to state pays for that with up to half its speed.
+/// A wide output gets a larger tile, so that four rows of a 32-column grid can overlap in one thread.
 constexpr std::size_t wide_tile_bytes = 512;
 
 /// Rows of one thread that are compiled as one piece. Scalar steps need enough to hide a load from shared memory. In a
@@ -131,9 +129,6 @@ constexpr std::size_t max_argument_bytes = 30 << 10;
 
 /// Host data up to this size crosses inside the launch, through pinned memory; a separate copy takes 8 us to start.
 constexpr std::size_t max_staged_bytes = std::size_t{1} << 20;
-
-/// Warm-up in multiples of this keeps every kind of input aligned for wide loads.
-constexpr Index warm_up_multiple = 16;
 
 /// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
 /// word of its state, and a little longer when it shares a warp or a scheduler.

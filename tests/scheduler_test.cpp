@@ -158,10 +158,10 @@ TEST_P(Budget, HandSetBlocksLoseOnlyTheirFirstRounds) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Budget,
-                         testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 0, 16, 200}, 5},
-                                         Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 0, 1, 200}, 1.7},
-                                         Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 0, 16, 200}, 25},
-                                         Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64, 16}, 500}),
+                         testing::Values(Machine{"OneCore", {16, 3, 3, 200, 1, 16, 64, 16, 200}, 5},
+                                         Machine{"TwoScalarCores", {2, 1.05F, 1.05F, 2000, 8, 16, 64, 1, 200}, 1.7},
+                                         Machine{"SixteenCores", {256, 8, 3, 4000, 8, 2048, 64, 16, 200}, 25},
+                                         Machine{"Gpu", {33'792, 7, 1.25F, 270, 1, 33'792, 64}, 500}),
                          [](const auto& machine) { return machine.param.name; });
 
 }  // namespace

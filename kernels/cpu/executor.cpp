@@ -42,8 +42,8 @@ Capacity Executor::capacity() const {
           .max_waves = threads_ > 1 ? tuned::max_waves : 1,
           .max_blocks = slots_.max_blocks,
           .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows),
-          .group_lanes = timed_ ? times_.lanes : 0,
-          .group_pass_cost = static_cast<float>(pass_time(1) / serial_time_)};
+          .group_lanes = times_.lanes,
+          .group_pass_cost = timed_ ? static_cast<float>(pass_time(1) / serial_time_) : 0};
 }
 
 Tally Executor::run(const Pass& pass) {

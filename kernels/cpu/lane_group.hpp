@@ -21,6 +21,7 @@ struct ByteSlots {
   std::byte* at(int slot, Index block) const {
     return memory + static_cast<std::size_t>(slot * max_blocks + block) * state_bytes;
   }
+  static void prefetch(const std::byte* slot) { __builtin_prefetch(slot); }
   void load(const std::byte* slot, std::byte* state) const { std::memcpy(state, slot, state_bytes); }
   void save(std::byte* slot, const std::byte* state) const { std::memcpy(slot, state, state_bytes); }
   bool matches(const std::byte* slot, const std::byte* state) const {

@@ -51,6 +51,9 @@ struct DeviceSlots {
 
   __device__ Slot<State>* at(int slot, Index block) const { return slots + (slot * max_blocks + block); }
 
+  /// A long first round has pushed the records out of the caches, and the slowest repair would wait for each.
+  __device__ static void prefetch(const Slot<State>* slot) { asm volatile("prefetch.global.L1 [%0];" : : "l"(slot)); }
+
   __device__ SPECWAVE_INLINE void load(const Slot<State>* slot, State& state) const {
     const Slot<State> stored = *slot;
     state = load_value<State>(reinterpret_cast<const std::byte*>(stored.words));

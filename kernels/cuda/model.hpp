@@ -59,8 +59,7 @@ inline Capacity capacity_of(const RowModel& row, int warps_per_multiprocessor, i
   return {.lanes = Index{teams} * multiprocessors,
           .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / row.nanoseconds}),
           .least_row_cost = tuned::least_row_cost,
-          .pass_cost = tuned::pass_nanoseconds / row.nanoseconds,
-          .warm_up_multiple = tuned::warm_up_multiple};
+          .pass_cost = tuned::pass_nanoseconds / row.nanoseconds};
 }
 
 }  // namespace specwave::detail::gpu

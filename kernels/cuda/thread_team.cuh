@@ -36,12 +36,10 @@ class ThreadTeam {
   static constexpr int rows_in(std::size_t bytes) {
     return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(bytes / sizeof(T), 1, tuning::gpu::max_tile_rows)));
   }
-  static constexpr std::size_t run_bytes = sizeof(State) == 4 && sizeof(Input) == 4 && sizeof(Output) == 4
-                                               ? tuning::gpu::wide_tile_bytes
-                                               : tuning::gpu::tile_bytes;
+  static constexpr int most_input_rows = rows_in<Input>(tuning::gpu::tile_bytes);
   static constexpr int output_rows = std::min(
-      rows_in<Input>(run_bytes), rows_in<Output>(sizeof(Output) >= 64 ? tuning::gpu::wide_tile_bytes : run_bytes));
-  static constexpr int input_rows = std::min(rows_in<Input>(run_bytes), 4 * output_rows);
+      most_input_rows, rows_in<Output>(sizeof(Output) >= 64 ? tuning::gpu::wide_tile_bytes : tuning::gpu::tile_bytes));
+  static constexpr int input_rows = std::min(most_input_rows, 4 * output_rows);
 
   using InputTile = Tile<Input, input_rows>;
   using OutputTile = Tile<Output, output_rows>;
