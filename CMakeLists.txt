@@ -55,6 +55,12 @@ target_compile_options(specwave PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off,-fno-trapping-math>")
 
+# See kernels/cpu/instruction_set.hpp.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  target_compile_options(specwave PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
+endif()
+target_compile_options(specwave PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp-simd>)
+
 if(SPECWAVE_CUDA)
   target_sources(specwave PRIVATE kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
   target_link_libraries(specwave PRIVATE CUDA::cudart_static)

@@ -40,7 +40,7 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const detail::gpu::
   const auto gain = [&](std::optional<Index> forgetting) {
     return estimate.cpu(forgetting) - estimate.cuda(forgetting) - estimate.transfers();
   };
-  const double expected_gain = gain(tuning::typical_forgetting_rows);
+  const double expected_gain = gain(tuning::assumed_forgetting_rows);
   if (expected_gain <= 0) return stay("the launch and the transfers would cost more than the GPU gains");
 
   // Starting CUDA pays once the calls so far would together have gained as much.

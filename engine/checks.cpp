@@ -62,8 +62,8 @@ void check_ranges(const Extent& input, const Extent& output, Index rows, std::si
 void check_row_width(std::size_t width, int columns, const char* row) {
   if (columns == 0) refuse("the registry is empty; add a functor for each column");
   if (std::cmp_not_equal(width, columns)) {
-    refuse(std::string(row) + " has " + std::to_string(width) + " cells, but the grid has " + std::to_string(columns) +
-           " columns");
+    throw WrongWidth(std::string("specwave: ") + row + " has " + std::to_string(width) + " cells, but the grid has " +
+                     std::to_string(columns) + " columns");
   }
 }
 

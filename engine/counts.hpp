@@ -16,6 +16,7 @@ struct Counts {
   Index checkpoint_rows = 0;  ///< repairs look for their earlier run at 1, 2, 3, 4, 6, 8, 12, ... times this many rows
   Index hits = 0;             ///< speculated blocks that passed their first validation
   Index rounds = 0;           ///< a window's first run and each repair of it
+  Index rounds_that_threw = 0;  ///< from a state that the loop itself never reached
 
   Index rows_executed = 0;    ///< `rows`, re-executed rows, warm-up and trials
   Index rows_serial = 0;      ///< outside any window

@@ -46,9 +46,20 @@ class Call {
     std::size_t values_per_row = 1;
     if constexpr (is_registry<Step>) values_per_row = loop.start.size();
     check_ranges(input, output, loop.rows, values_per_row);
+    if (is_registry<Step> && loop.rows > 0) check_guess_width();
   }
 
  private:
+  /// Later, a row of the wrong width would pass for a bad guess.
+  void check_guess_width() const {
+    try {
+      loop.default_boundary(0);
+    } catch (const WrongWidth&) {
+      throw;
+    } catch (...) {  // NOLINT(bugprone-empty-catch): any other exception is only a bad guess
+    }
+  }
+
   using Source = decltype(source_of(std::declval<const Input&>()));
   using Sink = decltype(sink_of(std::declval<Output&>()));
   using Rule = decltype(boundary_rule<State, typename Source::Value>(std::declval<const GuessedStep&>()));
@@ -104,14 +115,23 @@ typename Call::State dispatch(Auto& backend, const Call& call, Report& report) {
   } else {
     if constexpr (!RunsOnDevice<typename Call::Step>) {
       report.reason = "the step does not declare runs_on_device";
+    } else if constexpr (!rule_runs_on_device<decltype(call.loop.guess)>) {
+      report.reason = "the guess does not declare runs_on_device";
     } else if constexpr (!compiles_kernels) {
       report.reason = "the call was not compiled by nvcc";
     } else {
       static_assert(Call::Step::runs_on_device);  // a concept's use does not stop nvcc from calling the member unused
       const CpuKernel<decltype(call.loop)> kernel(call.loop, backend.cpu().instruction_set());
       const Auto::Choice choice = backend.choose(kernel, gpu::row_model(call.loop));
-      auto end = choice.on_device ? dispatch(backend.cuda(), call, report) : dispatch(backend.cpu(), call, report);
       report.reason = choice.reason;
+      auto end = [&] {
+        try {
+          if (choice.on_device) return dispatch(backend.cuda(), call, report);
+        } catch (const CudaError& error) {  // such as too little memory; the input is still here
+          report.reason = error.what();
+        }
+        return dispatch(backend.cpu(), call, report);
+      }();
       report.add_trial(choice.trial_rows);
       return end;
     }

@@ -15,7 +15,9 @@ double speculation_cost(const Capacity& capacity, Index rows, std::optional<Inde
   if (!forgetting) return serially;
   const Index block_rows = std::max(ceil_div(rows, capacity.lanes), tuning::typical_forgetting_rows / 2);
   const Index blocks = ceil_div(rows, block_rows);
-  return std::min(serially, double{capacity.cost(blocks, block_rows)} + capacity.cost(blocks, *forgetting));
+  const double extra_rounds =
+      static_cast<double>(std::min(*forgetting / block_rows, tuning::max_estimated_rounds)) * capacity.pass_cost;
+  return std::min(serially, capacity.cost(blocks, block_rows) + capacity.cost(blocks, *forgetting) + extra_rounds);
 }
 
 }  // namespace

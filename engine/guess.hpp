@@ -55,7 +55,8 @@ struct WithSecondGuess : Step, HasGuess {};
 
 /// Whether the step has a member called `guess`, callable or not: it then makes the derived class's ambiguous.
 template <class Step>
-concept NamesGuess = std::is_class_v<Step> && !std::is_final_v<Step> && !requires { &WithSecondGuess<Step>::guess; };
+concept NamesGuess = requires { &Step::guess; } ||
+                     (std::is_class_v<Step> && !std::is_final_v<Step> && !requires { &WithSecondGuess<Step>::guess; });
 
 template <class Step, class Input>
 concept Guesses = GuessesFromInput<Step, Input> || requires(const Step& step) { step.guess(); };
@@ -107,22 +108,37 @@ auto boundary_rule(const Step& /*step*/) {
   }
 }
 
+/// An Eigen vector can be called too, but is a container.
+template <class Guess, class Step, class State, class Input>
+concept GuessFunction = !requires {
+  typename Guess::value_type;
+} && CallableWithInput<Guess, Input> && requires(const Guess& guess, const Input& input) {
+  requires(is_registry<Step> && RowFor<Step, std::remove_cvref_t<decltype(call_with_input(guess, input))>>) ||
+              std::is_convertible_v<decltype(call_with_input(guess, input)), State>;
+};
+
 template <class State, class Input, class Step, class Guess>
 auto boundary_rule(const WithGuess<Step, Guess>& guessed) {
-  if constexpr (ConvertsToState<Step, State, Guess>) {
+  // Functions come first, since a lambda converts to bool.
+  if constexpr (!GuessFunction<Guess, Step, State, Input>) {
+    static_assert(ConvertsToState<Step, State, Guess>,
+                  "specwave: a guess is a state, or a const function of the input that returns one");
     return FixedGuess<State>{to_state<State>(guessed.step, guessed.guess, "the guess")};
+  } else if constexpr (is_registry<Step>) {
+    // The width of what the function returns is known only now.
+    return [&guessed](const Step& step, const Input& input) {
+      return to_state<State>(step, call_with_input(guessed.guess, input), "the guess");
+    };
   } else {
-    static_assert(CallableWithInput<Guess, Input>, "specwave: a guess is a state, or a const function of the input");
-    if constexpr (is_registry<Step>) {
-      // The width of what the function returns is known only now.
-      return [&guessed](const Step& step, const Input& input) {
-        return to_state<State>(step, call_with_input(guessed.guess, input), "the guess");
-      };
-    } else {
-      return FunctionGuess<Guess>{guessed.guess};
-    }
+    return FunctionGuess<Guess>{guessed.guess};
   }
 }
+
+/// A function that serves as a guess has to declare `runs_on_device` itself.
+template <class Rule>
+constexpr bool rule_runs_on_device = true;
+template <class Function>
+constexpr bool rule_runs_on_device<FunctionGuess<Function>> = RunsOnDevice<Function>;
 
 }  // namespace detail
 }  // namespace specwave

@@ -7,6 +7,7 @@
 #include <specwave/kernels/fields.hpp>
 
 #include <cstddef>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -46,7 +47,11 @@ constexpr bool is_registry = false;
 template <class Cell, class Input>
 constexpr bool is_registry<ColumnRegistry<Cell, Input>> = true;
 
-/// Throws std::invalid_argument, calling it `row`, unless a row of `width` cells fits a grid that has columns.
+struct WrongWidth : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+/// Throws WrongWidth, calling it `row`, unless a row of `width` cells fits a grid that has columns.
 void check_row_width(std::size_t width, int columns, const char* row);
 
 }  // namespace detail

@@ -36,6 +36,9 @@ void print_speculation(std::ostream& out, const Report& report) {
       << Some{report.windows, "window"} << ", warm-up " << report.warm_up_rows << '\n'
       << "hit rate  " << 100 * report.hit_rate() << "% (" << report.hits << " of " << report.speculated_blocks()
       << " speculated), " << Some{report.rounds, "round"} << '\n';
+  if (report.rounds_that_threw > 0) {
+    out << "threw     in " << Some{report.rounds_that_threw, "round"} << ", from a guess; those rows ran serially\n";
+  }
   if (report.repairs == 0) return;
   out << "repairs   " << report.repairs;
   if (report.repairs_met == 0) {

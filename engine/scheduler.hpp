@@ -237,6 +237,7 @@ class Scheduler {
     const Window& window = pass_.window;
     counts_.rows_executed += tally.rows + tally.warm_up_rows;
     counts_.rows_warming_up += tally.warm_up_rows;
+    if (tally.threw) ++counts_.rounds_that_threw;
     if (pass_.kind == PassKind::serial) counts_.rows_serial += tally.rows;
     if (pass_.kind == PassKind::trial) counts_.rows_in_trials += tally.rows;
     if (pass_.kind == PassKind::speculate) {

@@ -62,18 +62,23 @@ concept RowFor = IsGrid<Step> && std::ranges::sized_range<const Value> &&
 template <class Step, class State, class Value>
 concept ConvertsToState = RowFor<Step, Value> || (!IsGrid<Step> && std::is_convertible_v<const Value&, State>);
 
+template <class From, class To>
+concept Narrows = std::is_arithmetic_v<From> && std::is_arithmetic_v<To> && !requires(From from) { To{from}; };
+
 /// Fails the build with the first reason why the step cannot run, and returns whether it can.
 template <class Step, class Start, class Input>
 constexpr bool check_step() {
   using State = StateOf<Step, Start>;
   constexpr bool never = sizeof(Step*) == 0;
   if constexpr (!Plain<Input>) {
-    static_assert(never, "specwave: an input must be a plain value that owns no memory");
+    static_assert(never,
+                  "specwave: an input must be a plain value: default-constructible, assignable, owning no memory");
   } else if constexpr (!ConvertsToState<Step, State, Start>) {
     static_assert(never, "specwave: the start does not convert to the state, which is the step's first parameter");
   } else if constexpr (is_registry<Step>) {
-    constexpr bool converts = std::is_convertible_v<const Input&, typename Step::Input>;
-    static_assert(converts, "specwave: the input does not convert to the registry's input type");
+    constexpr bool converts =
+        std::is_convertible_v<const Input&, typename Step::Input> && !Narrows<Input, typename Step::Input>;
+    static_assert(converts, "specwave: the input does not fit the registry's input type: ColumnRegistry<Cell, Input>");
     return converts;
   } else if constexpr (is_grid<Step>) {
     return Step::template check_columns<Input>();
@@ -88,7 +93,9 @@ constexpr bool check_step() {
   } else {
     using Output = CallResult<Step, State, Input>;
     constexpr bool is_plain = std::is_void_v<Output> || Plain<Output>;
-    static_assert(is_plain, "specwave: a step's output must be a plain value that owns no memory");
+    static_assert(
+        is_plain,
+        "specwave: a step's output must be a plain value: default-constructible, assignable, owning no memory");
     return is_plain;
   }
   return false;
@@ -101,7 +108,8 @@ State to_state([[maybe_unused]] const Step& step, const Value& value, [[maybe_un
     State row;
     if constexpr (is_registry<Step>) row.resize(static_cast<std::size_t>(step.size()));
     check_row_width(std::ranges::size(value), static_cast<int>(row.size()), name);
-    std::ranges::transform(value, row.begin(), [](const auto& cell) { return static_cast<typename Step::Cell>(cell); });
+    auto place = row.begin();
+    for (const auto& cell : value) *place++ = static_cast<typename Step::Cell>(cell);
     return row;
   } else {
     return static_cast<State>(value);

@@ -91,6 +91,12 @@ constexpr double gpu_thread_slowdown = 5;
 constexpr int assumed_multiprocessors = 132;
 constexpr int assumed_warps_per_multiprocessor = 8;
 
+/// Beyond a few rounds the planner makes the blocks longer.
+constexpr Index max_estimated_rounds = 4;
+
+/// What `Auto` assumes of the slowest block before it has looked.
+constexpr Index assumed_forgetting_rows = 2 * typical_forgetting_rows;
+
 /// Before it moves data to the GPU, `Auto` looks at this many places whether the loop forgets. Each may take this share
 /// of the expected gain, in each of two runs.
 constexpr Index forgetting_samples = 3;

@@ -67,7 +67,8 @@ struct HasLeft {
 template <class Functor>
 struct WithSecondLeft : Functor, HasLeft {};
 template <class Functor>
-concept NamesLeft = !std::is_final_v<Functor> && !requires { &WithSecondLeft<Functor>::left; };
+concept NamesLeft =
+    requires { &Functor::left; } || (!std::is_final_v<Functor> && !requires { &WithSecondLeft<Functor>::left; });
 
 template <class Functor, class Cell, class Input>
 concept WholeFold = requires(const Functor& fold, FoldSum<Functor, Input>& sum, const Cell& cell) {

@@ -29,21 +29,11 @@
 #define SPECWAVE_CALLS_USER_CODE
 #endif
 
-// SPECWAVE_UNROLL flattens a loop of known length, so that the arrays it indexes can live in registers.
-//
-// SPECWAVE_EACH_LANE marks a loop over SIMD lanes: no iteration reads what another writes. It also keeps the loop whole
-// until it is vectorised, and lets g++ unroll the few vectors that remain.
-#if defined(__CUDA_ARCH__)
+// Flattens a loop of known length, so that the arrays it indexes can live in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
 #define SPECWAVE_UNROLL SPECWAVE_PRAGMA(unroll)
-#define SPECWAVE_EACH_LANE
-#elif defined(__clang__)
-#define SPECWAVE_UNROLL SPECWAVE_PRAGMA(unroll)
-#define SPECWAVE_EACH_LANE SPECWAVE_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(16) unroll_count(2))
-// A step that cannot be vectorised is no mistake. clang reports it at the caller, beyond the reach of a push and pop.
-#pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define SPECWAVE_UNROLL SPECWAVE_PRAGMA(GCC unroll 64)
-#define SPECWAVE_EACH_LANE SPECWAVE_PRAGMA(GCC ivdep) SPECWAVE_PRAGMA(GCC unroll 4)
 #endif
 
 namespace specwave {

@@ -3,10 +3,12 @@
 
 #include <specwave/kernels/config.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -40,9 +42,26 @@ struct AnyBaseOf {
 
 /// An aggregate that a structured binding can take apart: no base class, and at most 16 fields.
 template <class T>
-concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { sizeof(std::tuple_size<T>); } &&
-                 !requires { T{AnyBaseOf<T>{}}; } && requires { T{{}}; } &&
-                 !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
+concept Aggregate = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { sizeof(std::tuple_size<T>); } &&
+                    !requires { T{AnyBaseOf<T>{}}; } && requires { T{{}}; } &&
+                    !requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}; };
+
+template <class T>
+constexpr bool is_tuple = false;
+template <class First, class Second>
+constexpr bool is_tuple<std::pair<First, Second>> = true;
+template <class First, class... Rest>
+constexpr bool is_tuple<std::tuple<First, Rest...>> = true;
+
+template <class T>
+concept Struct = is_tuple<T> || Aggregate<T>;
+
+/// Returns `use(fields...)`.
+template <class T, class Use>
+  requires is_tuple<T>
+SPECWAVE_FN SPECWAVE_INLINE auto with_fields(T& value, const Use& use) {
+  return std::apply(use, value);
+}
 
 // Each pair of braces initialises exactly one field, array or not, so the longest list that compiles counts them.
 #define SPECWAVE_UNWRAP(...) __VA_ARGS__
@@ -52,8 +71,7 @@ concept Struct = std::is_class_v<T> && std::is_aggregate_v<T> && !requires { siz
     return use(__VA_ARGS__);                               \
   } else
 
-/// Returns `use(fields...)`.
-template <Struct T, class Use>
+template <Aggregate T, class Use>
 SPECWAVE_FN SPECWAVE_INLINE auto with_fields(T& value, const Use& use) {
   // clang-format off
   SPECWAVE_TRY_FIELDS(({}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}), a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
@@ -108,6 +126,16 @@ SPECWAVE_FN SPECWAVE_INLINE void for_each_leaf(T& value, const Visit& visit) {
   LeafWalker<Visit>{reinterpret_cast<const std::byte*>(&value), visit}.walk(value);
 }
 
+/// The size of the words that a leaf is made of: a number is one, and std::complex or an Eigen matrix has several.
+template <class Leaf>
+constexpr std::size_t word_of = [] {
+  if constexpr (requires { typename Leaf::value_type; }) {
+    if constexpr (std::is_arithmetic_v<typename Leaf::value_type>)
+      return std::gcd(sizeof(Leaf), sizeof(typename Leaf::value_type));
+  }
+  return std::min(alignof(Leaf), std::is_scalar_v<Leaf> ? sizeof(Leaf) : 4);
+}();
+
 /// What a type's leaves add up to.
 template <class T>
 struct Leaves {
@@ -115,7 +143,8 @@ struct Leaves {
   static constexpr bool is_x87 = std::is_same_v<T, long double> && std::numeric_limits<long double>::digits == 64;
 
   static constexpr std::size_t bytes = std::is_empty_v<T> ? 0 : (is_x87 ? 10 : sizeof(T));  ///< without padding
-  static constexpr std::size_t common_size = bytes;  ///< of every leaf, or 0 if they differ
+  static constexpr std::size_t common_size =
+      std::is_empty_v<T> ? 0 : word_of<T>;  ///< of every word, or 0 if they differ
 };
 
 template <Array T>

@@ -50,12 +50,12 @@ constexpr std::size_t row_prefetch_bytes = 512;
 /// Checkpoints cost about as much as three rows of a 32-column grid, so they are at least this far apart.
 constexpr Index min_checkpoint_rows = 16;
 
-/// Waking a sleeping worker takes about 10 us, so each must be given more than that.
+/// Waking a sleeping worker and waiting for it takes about 20 us, so each must be given more than that.
 constexpr double min_nanoseconds_per_thread = 25'000;
 
 /// Sorting out a pass takes about this long for each group of lanes, and for waking the workers.
 constexpr double pass_nanoseconds = 400;
-constexpr double threaded_pass_nanoseconds = 10'000;
+constexpr double threaded_pass_nanoseconds = 20'000;
 
 /// Several blocks for each lane let fast threads take work from slow ones.
 constexpr Index max_waves = 8;

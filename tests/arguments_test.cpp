@@ -74,6 +74,8 @@ TEST_F(Refusal, RowsOfTheWrongWidth) {
   EXPECT_THAT([&] { solve_into(cpu, specwave::with_guess(registry, three), two, input, output); },
               refuses("the guess has 3 cells"));
   EXPECT_THAT([&] { solve_into(cpu, registry, two, input, output); }, refuses("5000 rows of 2 cells each"));
+  const auto too_wide = specwave::with_guess(registry, [] { return std::vector<float>(3); });
+  EXPECT_THAT([&] { solve(cpu, too_wide, two, input); }, refuses("the guess has 3 cells"));
 
   const auto grid = specwave::columns<float>(specwave::repeat<2>(Blend<float>{1}));
   EXPECT_THAT([&] { solve(cpu, grid, three, input); }, refuses("the start row has 3 cells"));
@@ -125,6 +127,8 @@ TEST(Auto, SaysWhyItStaysOnTheCpu) {
   const std::vector<float> input(10);
   EXPECT_THAT(solve(specwave::Auto{}, Hysteresis{}, false, input).report.reason, HasSubstr("runs_on_device"));
   EXPECT_THAT(solve(specwave::Auto{}, Leaky<float>{0}, 0.F, input).report.reason, HasSubstr("nvcc"));
+  const auto guessed = specwave::with_guess(Leaky<float>{0}, [](float x) { return x; });
+  EXPECT_THAT(solve(specwave::Auto{}, guessed, 0.F, input).report.reason, HasSubstr("the guess does not"));
 }
 
 TEST(Cuda, ThrowsExactlyWhenThereIsNoDevice) {

@@ -13,7 +13,7 @@
 
 #include <atomic>
 #include <cfenv>
-#include <chrono>
+#include <complex>
 #include <limits>
 #include <thread>
 
@@ -88,6 +88,32 @@ TEST(Cpu, SolvesInsideTheCallersTasksEvenCancelledOnes) {
       EXPECT_TRUE(matches(result.outputs, result.end, expected));
     });
   });
+}
+
+TEST(Cpu, ComplexNumbersAreNotFused) {
+  using Complex = std::complex<double>;
+  const auto step = [](Complex& z, const Complex& u) {
+    return z = {0.7 * z.real() - u.real(), 0.6 * z.imag() + u.imag()};
+  };
+  Draw draw(1);
+  const auto input = draw.values(20'000, [&] { return Complex(draw.uniform(0, 1) / 3.0, draw.uniform(0, 1) / 3.0); });
+  OnCpu::expect(step, Complex{}, input, many_blocks, plain_loop(step, Complex{}, input));
+}
+
+TEST(Cpu, PairsCompareFieldByField) {
+  using State = std::pair<char, double>;
+  const auto step = [](State& state, Index row) {
+    ++reinterpret_cast<unsigned char*>(&state)[1];
+    state = {1, row};
+  };
+  EXPECT_EQ(specwave::solve(specwave::Cpu{}, step, State{}, specwave::rows(5000), {2000, 1, true}).report.hit_rate(),
+            1);
+}
+
+TEST(Cpu, ALambdaIsAGuessFunctionEvenForABoolState) {
+  const std::vector<float> undecided(5000, 0.5F);
+  const auto step = specwave::with_guess(Hysteresis{}, [](float /*x*/) { return false; });
+  EXPECT_EQ(specwave::solve(specwave::Cpu{}, step, false, undecided, many_blocks).report.hit_rate(), 1);
 }
 
 struct LastRows {

@@ -67,6 +67,13 @@ TEST_F(Exceptions, OnlyThoseOfTheTrueRunComeThrough) {
   EXPECT_GT(clean, 0);
 }
 
+TEST_F(Exceptions, TheReportSaysThatGuessesThrew) {
+  const auto step = specwave::with_guess(Leaky<float>{0.5F}, []() -> float { throw std::runtime_error("no guess"); });
+  const auto report = specwave::solve(specwave::Cpu{}, step, 0.F, std::vector<float>(1000), {100, 0, true}).report;
+  EXPECT_EQ(report.rounds_that_threw, 1);
+  EXPECT_EQ(report.rows_serial, 1000);
+}
+
 TEST_F(Exceptions, AGuessThatThrowsIsOnlyABadGuess) {
   for_seeds(10, [&](Draw& draw) {
     const Leaky<float> step{0.5F};

@@ -77,6 +77,12 @@ TEST_F(Registry, PaddedCells) {
   });
 }
 
+TEST_F(Registry, BoolCells) {
+  specwave::ColumnRegistry<bool> registry;
+  registry.add([](const auto& at) { return !at.above(0); });
+  EXPECT_EQ(specwave::solve(specwave::Cpu{}, registry, std::vector{false}, specwave::rows(3)).end, std::vector{true});
+}
+
 TEST_F(Registry, CopiesAreIndependentAndSolveReturnsATable) {
   const auto count = [](const auto& at, Index row) { return at.above(at.column) + row + at.column; };
   specwave::ColumnRegistry<Index> narrow;

@@ -97,6 +97,21 @@ TYPED_TEST_P(Steps, BoolsAndSquareRoots) {
   });
 }
 
+TYPED_TEST_P(Steps, NothingIsFusedOrSharedBetweenLanes) {
+  const auto check = [&]<class Number, std::size_t kCount>(Draw& draw, Resonators<Number, kCount> step) {
+    using Step = Resonators<Number, kCount>;
+    const auto drive = [&] {
+      return typename Step::Point{Number{draw.uniform(0, 1)} / 3, Number{draw.uniform(0, 1)} / 3};
+    };
+    this->expect_exact(draw, step, typename Step::Bank{}, draw.values(draw.rows(3000), drive));
+  };
+  this->for_seeds(10, [&](Draw& draw) {
+    check(draw, Resonators<double, 1>{});
+    check(draw, Resonators<float, 16>{});
+    this->expect_exact(draw, Ring{}, Ring::State{}, draw.floats(draw.rows(10'000)));
+  });
+}
+
 struct Tracker {
   SPECWAVE_FN float operator()(Eigen::Vector2f& state, float position) const {
     const float error = position - (state.x() + state.y());
@@ -161,7 +176,7 @@ TYPED_TEST_P(Steps, NoRows) {
 
 REGISTER_TYPED_TEST_SUITE_P(Steps, NearPermutationAutomata, ForgetAtOnceSlowlyOrNever, DoublesAndWideIntegers,
                             NanInfinityAndDenormals, NegativeZeroIsNotZero, GuessesThatTurnToNan, PaddedStructs,
-                            ValuesOfAwkwardSizes, BoolsAndSquareRoots, EigenState, GuessesChangeNoResult,
-                            RowNumbersInAndOnlyTheEndOut, LongInputWithDefaultOptions, NoRows);
+                            ValuesOfAwkwardSizes, BoolsAndSquareRoots, NothingIsFusedOrSharedBetweenLanes, EigenState,
+                            GuessesChangeNoResult, RowNumbersInAndOnlyTheEndOut, LongInputWithDefaultOptions, NoRows);
 
 }  // namespace test

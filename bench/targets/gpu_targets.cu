@@ -1,4 +1,4 @@
-// The speed targets of the Cuda back end, with default options.
+// The speed targets of the Cuda back end, with default options unless the name says otherwise.
 #include "../workloads.hpp"
 #include "compare.hpp"
 #include "grid_target.hpp"
@@ -20,7 +20,7 @@ void check(cudaError_t status) {
 }
 
 template <class Step>
-void add_long_loop(const std::string& name) {
+void add_long_loop(const std::string& name, const specwave::Options& options = {}) {
   add("R5/" + name + "/vs_device_copy", [=](const Compare& compare) {
     const std::vector<float> input = uniform_input(std::size_t{1} << 28);
     const thrust::device_vector<float> device_input = input;
@@ -32,7 +32,7 @@ void add_long_loop(const std::string& name) {
                                          input.size() * sizeof(float), cudaMemcpyDeviceToDevice));
                    check(cudaStreamSynchronize(nullptr));
                  },
-             .solve = [&] { specwave::solve_into(gpu, Step{}, 0.F, device_input, device_output); },
+             .solve = [&] { specwave::solve_into(gpu, Step{}, 0.F, device_input, device_output, options); },
              .is_right =
                  [&] {
                    std::vector<float> want(input.size());
@@ -53,6 +53,7 @@ void add_gpu_targets() {
   add_grid("R2/dense", gpu, dense(), dense_loop, day_rows, 15);
   add_long_loop<Leaky>("leaky");
   add_long_loop<Clamped>("clamped");
+  add_long_loop<Clamped>("clamped_hand_set", {.block_rows = 16'384});
   add_long_loop<Quadratic>("quadratic");
 }
 

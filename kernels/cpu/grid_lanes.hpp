@@ -51,11 +51,14 @@ struct RowInLanes {
   template <class Functor>
   SPECWAVE_INLINE void compute_column(const Functor& shared_functor, int column) const {
     Local<Functor> functor = shared_functor;
-    SPECWAVE_EACH_LANE
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const At<OneLane> at({above, lane}, {row, lane}, column, width);
-      row[column].set(lane, compute_cell<Cell>(functor, at, input->get(lane)));
-    }
+    set_column(column, [&](int lane) SPECWAVE_INLINE_LAMBDA {
+      return compute_cell<Cell>(functor, At<OneLane>({above, lane}, {row, lane}, column, width), input->get(lane));
+    });
+  }
+
+  template <class CellOf>
+  SPECWAVE_INLINE void set_column(int column, const CellOf& cell_of) const {
+    for_each_lane<kLanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { row[column].set(lane, cell_of(lane)); });
   }
 
   /// `compute_cell` for kCount columns from `first` on, whose functors begin at `functors[offset]`. Each sum is one
@@ -67,8 +70,8 @@ struct RowInLanes {
     alignas(64) Lanes<Sum, kLanes> sums[kCount];
     const auto update = [&](int i, const auto& next_sum) SPECWAVE_INLINE_LAMBDA {
       const Functor& functor = functors[offset + i];
-      SPECWAVE_EACH_LANE
-      for (int lane = 0; lane < kLanes; ++lane) sums[i].set(lane, static_cast<Sum>(next_sum(functor, lane)));
+      for_each_lane<kLanes>(
+          [&](int lane) SPECWAVE_INLINE_LAMBDA { sums[i].set(lane, static_cast<Sum>(next_sum(functor, lane))); });
     };
     const auto add_left = [&](int i, int j) SPECWAVE_INLINE_LAMBDA {
       if constexpr (FoldsLeft<Functor, Sum, Cell>) {
@@ -98,10 +101,9 @@ struct RowInLanes {
     SPECWAVE_UNROLL
     for (int i = 0; i < kCount; ++i) {
       const Functor& functor = functors[offset + i];
-      SPECWAVE_EACH_LANE
-      for (int lane = 0; lane < kLanes; ++lane) {
-        row[first + i].set(lane, static_cast<Cell>(functor.finish(sums[i].get(lane), first + i)));
-      }
+      set_column(first + i, [&](int lane) SPECWAVE_INLINE_LAMBDA {
+        return static_cast<Cell>(functor.finish(sums[i].get(lane), first + i));
+      });
       SPECWAVE_UNROLL
       for (int later = i + 1; later < kCount; ++later) add_left(later, first + i);
     }

@@ -28,19 +28,29 @@ namespace detail::cpu {
 #define SPECWAVE_AVX512 hot
 #endif
 
-// `flatten` inlines all that `work` calls, the user's step included, so that it is compiled for the same target.
+// `flatten` inlines all that a kernel calls, the user's step included, so that it is compiled for the same target.
+//
+// Before 12.3, g++ fuses neighbouring a * b - c and d * e + f when it vectorises them, even without contraction (GCC
+// bug 107647). There, kernels vectorise nothing but the loops over lanes, in which neighbours all do the same.
+#if !defined(__clang__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
+#define SPECWAVE_VECTORISER_FUSES
+#define SPECWAVE_KERNEL flatten, noinline, optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize")
+#else
+#define SPECWAVE_KERNEL flatten, noinline
+#endif
+
 template <class Work>
-__attribute__((flatten, noinline)) void run_as_baseline(const Work& work) {
+__attribute__((SPECWAVE_KERNEL)) void run_as_baseline(const Work& work) {
   work();
 }
 
 template <class Work>
-__attribute__((SPECWAVE_AVX2, flatten, noinline)) void run_as_avx2(const Work& work) {
+__attribute__((SPECWAVE_AVX2, SPECWAVE_KERNEL)) void run_as_avx2(const Work& work) {
   work();
 }
 
 template <class Work>
-__attribute__((SPECWAVE_AVX512, flatten, noinline)) void run_as_avx512(const Work& work) {
+__attribute__((SPECWAVE_AVX512, SPECWAVE_KERNEL)) void run_as_avx512(const Work& work) {
   work();
 }
 
@@ -68,6 +78,27 @@ void run_scalar(InstructionSet set, const Work& work) {
 
 /// Marks a lambda that is part of a kernel.
 #define SPECWAVE_INLINE_LAMBDA __attribute__((always_inline))
+
+#ifdef __clang__
+// A step that cannot be vectorised is no mistake. clang reports it at the caller, beyond the reach of a push and pop.
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+/// Calls `body(lane)` in a loop that stays whole until it is vectorised, after which its few vectors are unrolled.
+/// Lanes must not touch each other's memory. clang is not told so: it would then let them share the step's locals.
+template <int kLanes, class Body>
+SPECWAVE_INLINE void for_each_lane(const Body& body) {
+#if defined(__CUDA_ARCH__)
+#elif defined(__clang__)
+#pragma clang loop vectorize(enable) vectorize_width(16) unroll_count(2)
+#elif defined(SPECWAVE_VECTORISER_FUSES)
+#pragma omp simd
+#else
+#pragma GCC ivdep
+#pragma GCC unroll 4
+#endif
+  for (int lane = 0; lane < kLanes; ++lane) body(lane);
+}
 
 }  // namespace detail::cpu
 }  // namespace specwave

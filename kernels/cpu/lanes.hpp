@@ -12,7 +12,7 @@
 
 namespace specwave::detail::cpu {
 
-/// A struct is stored as one array for each leaf, in the order and at the spacing of its fields.
+/// A struct is stored as one array for each word of its leaves, in the order and at the spacing of its fields.
 template <class T, int kLanes>
 struct Lanes {
   alignas(lane_multiple) std::byte bytes[sizeof(T) * kLanes];
@@ -35,16 +35,27 @@ struct Lanes {
 
     template <class Leaf>
     SPECWAVE_FN SPECWAVE_INLINE void operator()(Leaf& leaf, std::size_t offset) const {
-      // The vectoriser takes a bool in memory only as a byte.
-      using Stored = std::conditional_t<std::is_same_v<Leaf, bool>, unsigned char, Leaf>;
-      Byte* const place = bytes + offset * kLanes + lane * sizeof(Leaf);
-      Stored stored;
-      if constexpr (std::is_const_v<Byte>) {
-        memcpy(static_cast<void*>(&stored), place, sizeof(Leaf));
-        leaf = static_cast<Leaf>(stored);
+      if constexpr (std::is_same_v<Leaf, bool>) {  // which the vectoriser takes from memory only as a byte
+        unsigned char byte = std::is_const_v<Byte> ? 0 : static_cast<unsigned char>(leaf);
+        copy_word<1>(&byte, offset);
+        leaf = byte != 0;
+      } else if constexpr (sizeof(Leaf) == word_of<Leaf>) {
+        copy_word<sizeof(Leaf)>(&leaf, offset);
       } else {
-        stored = static_cast<Stored>(leaf);
-        memcpy(place, static_cast<const void*>(&stored), sizeof(Leaf));
+        SPECWAVE_UNROLL
+        for (std::size_t at = 0; at < sizeof(Leaf); at += word_of<Leaf>) {
+          copy_word<word_of<Leaf>>(reinterpret_cast<std::byte*>(&leaf) + at, offset + at);
+        }
+      }
+    }
+
+    template <std::size_t kBytes>
+    SPECWAVE_FN SPECWAVE_INLINE void copy_word(void* word, std::size_t offset) const {
+      Byte* const place = bytes + offset * kLanes + lane * kBytes;
+      if constexpr (std::is_const_v<Byte>) {
+        memcpy(word, place, kBytes);
+      } else {
+        memcpy(place, word, kBytes);
       }
     }
   };

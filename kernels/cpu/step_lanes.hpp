@@ -75,12 +75,11 @@ struct StepLanes {
     Local<typename Loop::Step> step = shared_step;
     alignas(64) Lanes<State, lanes> states = kept_states;
     for (int row = 0; row < rows; ++row) {
-      SPECWAVE_EACH_LANE
-      for (int lane = 0; lane < lanes; ++lane) {
+      for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
         State state = states.get(lane);
         outputs[row].set(lane, advance<Output>(step, state, inputs[row].get(lane)));
         states.set(lane, state);
-      }
+      });
     }
     kept_states = states;
   }

@@ -42,10 +42,14 @@ int main() {
   solve(Cpu{}, columns<float>([](float a) { return a; }), Row<float, 1>{}, input);
 #elif defined(CASE_registered_column_without_at)
   ColumnRegistry<float, float>().add([](float a) { return a; });
+#elif defined(CASE_registry_truncates_input)
+  solve(Cpu{}, ColumnRegistry<float>(), input, input);
+#elif defined(CASE_guess_of_wrong_type)
+  solve(Cpu{}, with_guess(Good{}, [](float) { return "zero"; }), 0.F, input);
 #elif defined(CASE_fold_without_finish)
   solve(Cpu{}, columns<float>(Fold{}), Row<float, 1>{}, input);
 #elif defined(CASE_fold_with_wrong_left)
-  struct Wrong : Fold {
+  struct Wrong final : Fold {
     float left(float sum, float cell) const { return sum + cell; }
     float finish(float sum, int /*column*/) const { return sum; }
   };

@@ -121,6 +121,36 @@ struct Hysteresis {
   SPECWAVE_FN bool operator()(bool& on, float x) const { return on = x > 0.98F || (on && x > 0.02F); }
 };
 
+/// Neighbouring products are subtracted from and added to in turn, which tempts a vectoriser to fuse them.
+template <class Number, std::size_t kCount>
+struct Resonators {
+  struct Point {
+    Number x;
+    Number y;
+    auto fields() const { return std::tie(x, y); }
+  };
+  using Bank = std::array<Point, kCount>;
+
+  SPECWAVE_FN Bank operator()(Bank& bank, const Point& drive) const {
+    for (Point& point : bank) point = {Number(0.7) * point.x - drive.x, Number(0.6) * point.y + drive.y};
+    return bank;
+  }
+};
+
+/// Its state is indexed at run time, so it lives in memory that lanes must not share.
+struct Ring {
+  struct State {
+    std::array<float, 6> slots;
+    auto fields() const { return std::tie(slots); }
+  };
+
+  SPECWAVE_FN float operator()(State& ring, float x) const {
+    const auto slot = static_cast<std::size_t>(x * 6);
+    ring.slots[slot] = x + ring.slots[5 - slot] / 4;
+    return ring.slots[(slot + 1) % 6];
+  }
+};
+
 /// The operations on which the CPU and the GPU agree.
 struct Arithmetic {
   SPECWAVE_FN float operator()(float& x, float a) const {
