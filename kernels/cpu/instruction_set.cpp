@@ -1,5 +1,8 @@
 #include <specwave/kernels/cpu/instruction_set.hpp>
 
+#include <exception>
+#include <utility>
+
 namespace specwave {
 
 bool is_supported(InstructionSet set) {
@@ -35,4 +38,14 @@ std::string_view to_string(InstructionSet set) {
   return "baseline";
 }
 
+namespace detail::cpu {
+namespace {
+thread_local std::exception_ptr kept_exception;
+}  // namespace
+
+void keep_exception() noexcept { kept_exception = std::current_exception(); }
+
+void rethrow_kept_exception() { std::rethrow_exception(std::exchange(kept_exception, nullptr)); }
+
+}  // namespace detail::cpu
 }  // namespace specwave

@@ -84,20 +84,36 @@ void run_scalar(InstructionSet set, const Work& work) {
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
+/// Carry the exception being handled out of a loop, within one thread.
+void keep_exception() noexcept;
+[[noreturn]] void rethrow_kept_exception();
+
 /// Calls `body(lane)` in a loop that stays whole until it is vectorised, after which its few vectors are unrolled.
 /// Lanes must not touch each other's memory. clang is not told so: it would then let them share the step's locals.
 template <int kLanes, class Body>
 SPECWAVE_INLINE void for_each_lane(const Body& body) {
-#if defined(__CUDA_ARCH__)
-#elif defined(__clang__)
-#pragma clang loop vectorize(enable) vectorize_width(16) unroll_count(2)
-#elif defined(SPECWAVE_VECTORISER_FUSES)
+#if defined(SPECWAVE_VECTORISER_FUSES) && !defined(__CUDA_ARCH__)
+  // No exception may leave this kind of loop. For a step that cannot throw, the handler compiles to nothing.
+  bool threw = false;
 #pragma omp simd
+  for (int lane = 0; lane < kLanes; ++lane) {
+    try {
+      body(lane);
+    } catch (...) {
+      keep_exception();
+      threw = true;
+    }
+  }
+  if (threw) rethrow_kept_exception();
 #else
+#if defined(__clang__)
+#pragma clang loop vectorize(enable) vectorize_width(16) unroll_count(2)
+#elif !defined(__CUDA_ARCH__)
 #pragma GCC ivdep
 #pragma GCC unroll 4
 #endif
   for (int lane = 0; lane < kLanes; ++lane) body(lane);
+#endif
 }
 
 }  // namespace detail::cpu
