@@ -53,12 +53,7 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const detail::gpu::
   if (gain(std::nullopt) <= 0) {
     detail::Tracer tracer(kernel);
     const auto limit = static_cast<Index>(tuning::forgetting_sample_share * expected_gain / estimate.cpu_row.serial);
-    std::optional<Index> forgetting;
-    try {
-      forgetting = sample_forgetting(tracer, rows, limit);
-    } catch (...) {  // perhaps only from a guess; Cpu knows how to tell
-      return stay("the step throws");
-    }
+    const std::optional<Index> forgetting = sample_forgetting(tracer, rows, limit);
     trial_rows += tracer.rows_run();
     if (gain(forgetting) <= 0) return stay("the loop forgets too slowly for the GPU");
   }

@@ -91,7 +91,7 @@ typename Team::Loop::State run_teams(Cuda& backend, typename Team::Loop loop, co
   auto* outcome = static_cast<Outcome<State>*>(transfer.outcome());
   outcome->rounds_exactly = true;
   Launch<Team> launch{.loop = pass_loop(),
-                      .scheduler = {loop.rows, options, capacity, forgetting},
+                      .scheduler = {loop.rows, options, capacity, {forgetting}},
                       .capacity = capacity,
                       .rounding = {},
                       .upload = transfer.upload(),

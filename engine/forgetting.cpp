@@ -50,20 +50,23 @@ std::optional<Index> Tracer::rows_until_equal(State& a, State& b, Index row, Ind
   return done;
 }
 
-std::optional<Index> sample_forgetting(Tracer& tracer, Index rows, Index limit) {
+std::optional<Index> sample_forgetting(Tracer& tracer, Index rows, Index limit) try {
+  limit = std::min(limit, rows / 4);
   Index longest = 0;
   for (Index place = 0; place < tuning::forgetting_samples; ++place) {
-    const Index first = rows / tuning::forgetting_samples * place;
-    const Index head_start = std::min(std::max(longest, tuning::least_head_start_rows), rows - first - 1);
+    const Index first = (rows - 2 * limit) / (tuning::forgetting_samples - 1) * place;
+    const Index head_start = std::min(std::max(longest, tuning::least_head_start_rows), limit);
     Tracer::State early = place == 0 ? tracer.start() : tracer.guess(first);
     tracer.run(early, first, head_start);
     const Index row = first + head_start;
     Tracer::State late = tracer.guess(row);
-    const std::optional<Index> length = tracer.rows_until_equal(early, late, row, std::min(limit, rows - row));
+    const std::optional<Index> length = tracer.rows_until_equal(early, late, row, limit);
     if (!length) return std::nullopt;
     longest = std::max(longest, *length);
   }
-  return longest;
+  return std::max(longest, Index{1});
+} catch (...) {  // perhaps only from a guess; the scheduler knows how to tell
+  return std::nullopt;
 }
 
 }  // namespace specwave::detail

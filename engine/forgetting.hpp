@@ -34,8 +34,8 @@ class Tracer {
   Index rows_run_ = 0;
 };
 
-/// The longest forgetting length at a few places along the input, or nothing if one exceeds `limit`. The true state is
-/// unknown there, so a run with a head start stands in for it.
+/// The longest forgetting length at a few places from the input's start to its end, or nothing if one exceeds `limit`
+/// or throws. The true state is unknown there, so a run with a head start stands in for it.
 std::optional<Index> sample_forgetting(Tracer& tracer, Index rows, Index limit);
 
 }  // namespace specwave::detail

@@ -27,7 +27,7 @@ class Planner {
     pilot_rows_ = std::max({Index{tuning::least_pilot_rows}, rows_left / tuning::rows_per_pilot_row,
                             tuning::pilot_growth * memory.too_short});
     is_pilot_ = forgetting_ == 0 && !options.block_rows && !options.always_speculate && capacity.group_lanes > 1 &&
-                tuning::pilots_per_input * tuning::least_pilot_rows * capacity.group_lanes <= rows_left;
+                tuning::pilots_per_input * tuning::least_pilot_rows * capacity.lanes <= rows_left;
     shortest_ = shortest_block();
     lanes_ = is_pilot_ ? capacity.group_lanes : best_lanes();
     warm_up_ = best_warm_up();

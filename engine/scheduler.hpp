@@ -17,17 +17,22 @@
 
 namespace specwave::detail {
 
+/// What is known of a loop before its first pass.
+struct Prior {
+  Index forgetting = 0;  ///< as Memory has it
+  float stake = 0;       ///< credit on top for the first window
+};
+
 /// Chooses each pass from what the last one did. It sees counts and costs, never a state.
 class Scheduler {
  public:
-  /// `forgetting` is what an earlier solve of the same step measured, or 0.
-  SPECWAVE_FN Scheduler(Index rows, const Options& options, const Capacity& capacity, Index forgetting = 0)
+  SPECWAVE_FN Scheduler(Index rows, const Options& options, const Capacity& capacity, const Prior& prior = {})
       : options_(options),
         capacity_(capacity),
         counts_{.rows = rows},
-        credit_(credit_cap()),
+        credit_(credit_cap() + prior.stake),
         stretch_(first_stretch()),
-        memory_{.forgetting = forgetting} {
+        memory_{.forgetting = prior.forgetting} {
     open_window();
   }
 
@@ -94,7 +99,7 @@ class Scheduler {
     rounds_ = 0;
     const Planner plan = planner();
     // Credit beyond the cap is time already gained. It is staked only as far as larger windows still save overhead.
-    credit_ = std::min(credit_, std::max(credit_cap(), plan.ample_credit()));
+    if (proven_rows_ > 0) credit_ = std::min(credit_, std::max(credit_cap(), plan.ample_credit()));
     Window window = plan.window(proven_rows_, spendable());
     if (serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || plan.can_pay(window))) {
       if (guess_from_proven_) window.guess_stride = 0;

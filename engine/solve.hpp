@@ -86,7 +86,7 @@ decltype(auto) values_of(Outputs& outputs) {
   if constexpr (requires { outputs.cells(); }) {
     return outputs.cells();
   } else {
-    return (outputs);
+    return outputs;
   }
 }
 

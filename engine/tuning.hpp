@@ -38,7 +38,7 @@ constexpr Index warm_up_multiple = 16;
 constexpr float repair_reserve = 0.25F;
 
 /// A pilot's blocks have at least this many rows, and 1/8192 of the input: it then takes about 1% of the time of a
-/// solve on 16 cores. They grow fourfold while they prove too short. An input without room for four pilots gets none.
+/// solve on 16 cores. They grow fourfold while they prove too short. An input that takes less time than four gets none.
 constexpr Index least_pilot_rows = 256;
 constexpr Index rows_per_pilot_row = 8192;
 constexpr Index pilot_growth = 4;
@@ -78,6 +78,14 @@ constexpr int stalled_rounds_before_trial = 3;
 /// poison, and for the repair of a window that has mostly settled.
 constexpr float overdraft_share = 0.02F;
 
+/// A loop with fewer rows than this many passes cost would spend much of its time on the several windows that the
+/// credit allows. If it forgets within 1/150 of its rows at every sample, and lanes at least double its speed, it gets
+/// one.
+constexpr float passes_in_short_loop = 2000;
+constexpr Index rows_per_sampled_row = 150;
+constexpr Index least_sampled_input_rows = 32'768;
+constexpr float least_trusted_speed_up = 2;
+
 // Estimates, from an H100 in a Xeon server.
 
 /// Creating a CUDA context; a launch with its wait; pageable memory across the bus; one core's memory traffic.
@@ -97,9 +105,9 @@ constexpr Index max_estimated_rounds = 4;
 /// What `Auto` assumes of the slowest block before it has looked.
 constexpr Index assumed_forgetting_rows = 2 * typical_forgetting_rows;
 
-/// Before it moves data to the GPU, `Auto` looks at this many places whether the loop forgets. Each may take this share
-/// of the expected gain, in each of two runs.
-constexpr Index forgetting_samples = 3;
+/// Where much is at stake, this many places show whether the loop forgets. `Auto` gives each this share of the GPU's
+/// expected gain, in each of two runs.
+constexpr Index forgetting_samples = 4;
 constexpr double forgetting_sample_share = 0.1;
 
 /// Of the earlier of those runs: enough to leave the guess behind.

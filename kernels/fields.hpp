@@ -116,6 +116,7 @@ struct LeafWalker {
     } else if constexpr (Struct<Part>) {
       with_fields(part, *this);
     } else if constexpr (!std::is_empty_v<Part>) {
+      // NOLINTNEXTLINE(clang-analyzer-security.PointerSub): both point into the bytes of one value
       visit(part, static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&part) - origin));
     }
   }

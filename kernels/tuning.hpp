@@ -121,8 +121,10 @@ constexpr std::size_t max_copied_fold_bytes = 400;
 constexpr std::size_t max_fold_group_bytes = 40 << 10;
 constexpr std::size_t max_fold_cell_bytes = 16;
 
-/// With more rows than this, a thread for each block fills the device, and needs a fifth of a warp's instructions.
+/// With more rows than this, a thread for each block fills the device and needs far fewer instructions than a warp.
+/// That holds only while the functors fit the constant cache: a dense 32 x 32 row in one thread takes 20 us.
 constexpr Index max_rows_by_warp = 1 << 17;
+constexpr std::size_t constant_cache_bytes = 2 << 10;
 
 /// A kernel's arguments may take 32 KiB in all.
 constexpr std::size_t max_argument_bytes = 30 << 10;

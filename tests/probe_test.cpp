@@ -21,7 +21,7 @@ using Cause = specwave::Stubborn::Cause;
 
 auto is_stubborn(const char* where, Cause cause) { return testing::FieldsAre(where, cause); }
 
-const std::vector<float> uniform = Draw(1).floats(100'000);
+std::vector<float> uniform() { return Draw(1).floats(100'000); }
 
 TEST(Probe, MeasuresLengthsExactly) {
   // Halving forgets one bit a row, and the true state always has all 40 set.
@@ -34,7 +34,7 @@ TEST(Probe, MeasuresLengthsExactly) {
 
 TEST(Probe, GivesTheSpreadOfAGeometricMemory) {
   const auto counter = [](int& count, float u) { return count = u < 0.02F ? 0 : count + 1; };
-  const specwave::Probe found = probe(counter, 1 << 30, uniform);
+  const specwave::Probe found = probe(counter, 1 << 30, uniform());
   EXPECT_NEAR(static_cast<double>(found.forgetting(0.5).value_or(0)), std::log(2) / 0.02, 10);
   EXPECT_NEAR(static_cast<double>(found.forgetting(0.9).value_or(0)), std::log(10) / 0.02, 30);
 }
@@ -46,7 +46,7 @@ TEST(Probe, NamesTheFieldThatKeepsATotal) {
     double total;
   };
   const auto step = [](State& state, float x) { state = {0.5F * state.level + x, state.count + 1, state.total + x}; };
-  const specwave::Probe found = probe(step, State{}, uniform);
+  const specwave::Probe found = probe(step, State{}, uniform());
   EXPECT_EQ(found.forgetting(0.5), std::nullopt);
   EXPECT_THAT(found.stubborn, ElementsAre(is_stubborn("fields 1 to 2", Cause::offset)));
   EXPECT_LT(found.cuda_speed_up, 1);
@@ -57,12 +57,12 @@ TEST(Probe, NamesTheColumns) {
   const auto total = [](const auto& at, float x) { return at.above(at.column) + x; };
   const auto fading = [](const auto& at, float x) { return at.above(at.column) / 2 + x; };
   const auto grid = specwave::columns<float>(fading, specwave::repeat<2>(total), fading, total);
-  EXPECT_THAT(probe(grid, specwave::Row<float, 5>{}, uniform).stubborn,
+  EXPECT_THAT(probe(grid, specwave::Row<float, 5>{}, uniform()).stubborn,
               ElementsAre(is_stubborn("columns 1 to 2", Cause::offset), is_stubborn("column 4", Cause::offset)));
 
   specwave::ColumnRegistry<Parcel<int>, float> registry;
   registry.add([](const auto& at, float x) { return Parcel<int>{x, at.above(0).age + 1}; });
-  EXPECT_THAT(probe(registry, std::vector<Parcel<int>>(1), uniform).stubborn,
+  EXPECT_THAT(probe(registry, std::vector<Parcel<int>>(1), uniform()).stubborn,
               ElementsAre(is_stubborn("field 1 of column 0", Cause::offset)));
 }
 
@@ -71,19 +71,19 @@ TEST(Probe, TellsTheCausesApart) {
     EXPECT_THAT(probe(step, start, input).stubborn, ElementsAre(is_stubborn("the state", cause)));
   };
   expect_cause(Cause::wandering, Logistic{}, 0.3, specwave::rows(100'000));
-  expect_cause(Cause::slow, Leaky<float>{0.9995F}, 0.F, uniform);
-  expect_cause(Cause::bad_guess, PoisonedByGuess{}, 1.F, uniform);
+  expect_cause(Cause::slow, Leaky<float>{0.9995F}, 0.F, uniform());
+  expect_cause(Cause::bad_guess, PoisonedByGuess{}, 1.F, uniform());
 
   const auto needs_positive = [](float& x, float a) {
     return x > 0 ? x = a + 1 : throw std::domain_error("not positive");
   };
-  expect_cause(Cause::bad_guess, specwave::with_guess(needs_positive, 0), 1.F, uniform);
+  expect_cause(Cause::bad_guess, specwave::with_guess(needs_positive, 0), 1.F, uniform());
 
   // It creeps up to 1 from below or down from above, and stops an ulp or two short either way.
   const auto creep = [](float& x) { return x += 0.1F * (1 - x); };
   expect_cause(Cause::last_bits, specwave::with_guess(creep, 2), 0.F, specwave::rows(100'000));
 
-  std::vector<float> with_nan = uniform;
+  std::vector<float> with_nan = uniform();
   with_nan[50'000] = std::numeric_limits<float>::quiet_NaN();
   expect_cause(Cause::latched, Leaky<float>{0.5F}, 0.F, with_nan);
 }

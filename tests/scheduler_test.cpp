@@ -63,7 +63,7 @@ class Budget : public testing::TestWithParam<Machine> {
     const Call<Step, float, Step, std::vector<float>, std::vector<float>> call(step, 1.F, input, outputs, options);
     const cpu::LoopKernel kernel(call.loop, specwave::best_instruction_set());
     ModelledExecutor executor(kernel, GetParam().capacity);
-    Scheduler scheduler(call.loop.rows, options, executor.capacity(), options.block_rows ? 0 : forgetting_);
+    Scheduler scheduler(call.loop.rows, options, executor.capacity(), {options.block_rows ? 0 : forgetting_});
     run_schedule(scheduler, executor);
     if (!options.block_rows) forgetting_ = scheduler.forgetting();
     EXPECT_TRUE(matches(outputs, executor.end(scheduler.pass()), plain_loop(step, 1.F, input)));

@@ -15,6 +15,7 @@ double share_reexecuted(const specwave::Report& report) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the JSON library finds it by its argument
 void to_json(nlohmann::json& json, const Rate& rate) {
   const specwave::Report& report = rate.report;
   json = {{"backend", rate.backend},
@@ -31,6 +32,7 @@ void to_json(nlohmann::json& json, const Rate& rate) {
           {"speed_up", rate.speed_up}};
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the JSON library finds it by its argument
 void to_json(nlohmann::json& json, const Workload& workload) {
   json = {{"name", workload.name},
           {"rows", workload.probe.rows},
@@ -64,7 +66,7 @@ void print_table(std::ostream& out, const Workload& workload) {
     if (rate.speed_up > 0) out << setw(9) << rate.speed_up << 'x';
     out << (rate.is_default ? "  default options\n" : "\n");
   }
-  out << std::endl;
+  out << '\n' << std::flush;
 }
 
 bool print_verdict(std::ostream& out, const Results& results) {

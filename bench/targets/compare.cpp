@@ -48,7 +48,6 @@ void add(const std::string& name, std::function<void(const Compare&)> prepare) {
   const auto run = [prepare = std::move(prepare)](benchmark::State& state) {
     prepare([&](const Comparison& comparison) { measure(state, comparison); });
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
 }
 

@@ -26,6 +26,12 @@ std::string size_name(std::size_t rows) {
                                    : std::to_string(rows);
 }
 
+std::string path(std::initializer_list<std::string> parts) {
+  std::string joined;
+  for (const std::string& part : parts) joined.append(joined.empty() ? "" : "/").append(part);
+  return joined;
+}
+
 std::vector<std::string> place_names() {
   std::vector<std::string> names{"one_thread", "all_cores"};
 #ifdef __CUDACC__
@@ -64,7 +70,7 @@ void add_hopeless(const std::string& name, const Step& step, const Shape& shape)
   const std::vector<std::string> names = place_names();
   for (std::size_t place = 0; place < names.size(); ++place) {
     for (const std::size_t rows : {300, 1024, 8192, 65'536, 200'000, 1 << 22}) {
-      add("R8/" + name + "/" + names[place] + "/" + size_name(rows), [=](const Compare& compare) {
+      add(path({"R8", name, names[place], size_name(rows)}), [=](const Compare& compare) {
         std::vector<float> input = uniform_input(rows);
         for (std::size_t row = 0; row < rows; ++row) input[row] = shape(input[row], 2 * row >= rows);
         Places places(step, 1.F, input);
@@ -105,16 +111,16 @@ void add_against_hand_set(const std::string& name, const MakeStep& make_step) {
   for (std::size_t place = 0; place < names.size(); ++place) {
     for (const std::size_t rows : {1 << 18, 1 << 21, 1 << 24}) {
       for (const auto& [divisor, slowdown] : {std::pair{20'000, 1.25}, {2200, 1.25}, {220, 2.0}}) {
-        const std::string size = size_name(rows) + "/N_over_" + std::to_string(divisor);
-        add("plan/" + name + "/" + names[place] + "/" + size, [=, slowdown = slowdown,
-                                                               divisor = divisor](const Compare& compare) {
-          const double forgetting = static_cast<double>(rows) / divisor;
-          Places places(make_step(forgetting), 0.F, uniform_input(rows));
-          const auto solver = places.all(false)[place];
-          const auto solve = [&](const specwave::Options& options) { solver.solve(options); };
-          const specwave::Options best = best_schedule(solve, static_cast<Index>(rows), static_cast<Index>(forgetting));
-          compare({[&] { solve(best); }, [&] { solve({}); }, solver.is_exact, 1 / slowdown});
-        });
+        add(path({"plan", name, names[place], size_name(rows), "N_over_" + std::to_string(divisor)}),
+            [=, slowdown = slowdown, divisor = divisor](const Compare& compare) {
+              const double forgetting = static_cast<double>(rows) / divisor;
+              Places places(make_step(forgetting), 0.F, uniform_input(rows));
+              const auto solver = places.all(false)[place];
+              const auto solve = [&](const specwave::Options& options) { solver.solve(options); };
+              const specwave::Options best =
+                  best_schedule(solve, static_cast<Index>(rows), static_cast<Index>(forgetting));
+              compare({[&] { solve(best); }, [&] { solve({}); }, solver.is_exact, 1 / slowdown});
+            });
       }
     }
   }
@@ -124,7 +130,7 @@ void add_against_hand_set(const std::string& name, const MakeStep& make_step) {
 template <class Step, class State>
 void add_auto(const std::string& name, const Step& step, const State& start, std::initializer_list<std::size_t> sizes) {
   for (const std::size_t rows : sizes) {
-    add("auto/" + name + "/" + size_name(rows), [=](const Compare& compare) {
+    add(path({"auto", name, size_name(rows)}), [=](const Compare& compare) {
       const std::vector<float> input = uniform_input(rows);
       auto want = specwave::solve(specwave::Serial{}, step, start, input).outputs;
       auto got = want;

@@ -122,12 +122,15 @@ void move(Memory* base, const Runs& runs, Tile* tile) {
   }
 }
 
-template <InstructionSet kSet, class... Words>
-constexpr std::array<Transposer, sizeof...(Words)> for_words{{{move<Words, kSet, true>, move<Words, kSet, false>}...}};
+template <InstructionSet kSet, class Word>
+constexpr Transposer both_ways() {
+  return {&move<Word, kSet, true, const std::byte, std::byte>, &move<Word, kSet, false, std::byte, const std::byte>};
+}
 
 template <InstructionSet kSet>
 constexpr auto by_word_size() {
-  return for_words<kSet, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
+  return std::array{both_ways<kSet, std::uint8_t>(), both_ways<kSet, std::uint16_t>(), both_ways<kSet, std::uint32_t>(),
+                    both_ways<kSet, std::uint64_t>()};
 }
 
 }  // namespace

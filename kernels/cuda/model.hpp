@@ -44,8 +44,10 @@ RowModel row_model(const Loop& loop) {
   const std::size_t bytes = (reads_array<typename Loop::Source> ? sizeof(typename Loop::Input) : 0) +
                             (writes_array<typename Loop::Sink> ? sizeof(typename Loop::Output) : 0);
   if constexpr (FitsWarp<Loop>) {
-    if (loop.rows <= tuned::max_rows_by_warp)
-      return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes};
+    // A warp counts its rows in an int.
+    const Index most_rows =
+        sizeof(GroupOf<Loop>) > tuned::constant_cache_bytes ? Index{1} << 30 : tuned::max_rows_by_warp;
+    if (loop.rows <= most_rows) return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes};
   }
   return {1, tuned::row_nanoseconds + tuned::state_byte_nanoseconds * sizeof(typename Loop::State), bytes};
 }

@@ -54,7 +54,7 @@ class WarpTeam {
   template <class HasMet>
   __device__ SPECWAVE_INLINE Index run(State& cells, const Stretch& stretch, const HasMet& has_met) const {
     if (stretch.rows == 0) return 0;
-    const auto rows = static_cast<int>(stretch.rows);  // at most max_rows_by_warp
+    const auto rows = static_cast<int>(stretch.rows);  // see row_model
     const auto input = [&](int row) { return source_[stretch.first_row + std::min(row, rows - 1)]; };
     Sum sum = start_fold(own_, column_, input(0));
     SPECWAVE_UNROLL

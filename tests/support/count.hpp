@@ -34,11 +34,11 @@ struct HandCount {
   std::vector<std::vector<Index>> rounds;  ///< the rows that each block ran in each
 };
 
-/// The states from before row `first` to before row `end`, or the input's end.
+/// The states from before row `from` to before row `to`, or the input's end.
 template <class Step, class State, class Input>
-std::vector<State> trajectory(const Step& step, State state, const std::vector<Input>& input, Index first, Index end) {
+std::vector<State> trajectory(const Step& step, State state, const std::vector<Input>& input, Index from, Index to) {
   std::vector<State> states{state};
-  for (Index row = first; row < std::min(end, std::ssize(input)); ++row) {
+  for (Index row = from; row < std::min(to, std::ssize(input)); ++row) {
     step(state, input[static_cast<std::size_t>(row)]);
     states.push_back(state);
   }
@@ -60,14 +60,14 @@ std::size_t repair_length(const std::vector<State>& repair, const std::vector<St
 template <class Step, class State, class Input>
 HandCount count_by_hand(const Step& step, const State& start, const std::vector<Input>& input,
                         const specwave::Options& options, Index checkpoint_rows) {
-  const Index block_rows = options.block_rows.value();
+  const Index block_rows = options.block_rows.value_or(std::ssize(input));
   HandCount result{{.rows = std::ssize(input), .windows = 1}, {{}}};
   specwave::Counts& counts = result.counts;
 
   // The first round: every block from its guess.
   std::vector<std::vector<State>> runs;
   for (Index first = 0; first < counts.rows; first += block_rows) {
-    const Index from = std::max(first - options.warm_up_rows.value(), Index{0});
+    const Index from = std::max(first - options.warm_up_rows.value_or(0), Index{0});
     State state = start;
     if constexpr (requires { step.guess(input[0]); }) {
       if (from > 0) state = step.guess(input[static_cast<std::size_t>(from)]);
