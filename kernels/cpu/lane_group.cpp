@@ -52,7 +52,7 @@ void LaneGroup::run(std::span<const Index> blocks, const Pass& pass, const ByteS
 void LaneGroup::run_from_start(int blocks, Index rows) {
   kernel_.start_state(state(0));
   blocks_[0] = next_rows_[0] = 0;
-  const Stretch stretch{states_, next_rows_.data(), rows, true, workspace_};
+  const Stretch stretch{states_, next_rows_, rows, true, workspace_};
   if (blocks == 1) return kernel_.run_block(stretch);
   for (int lane = 1; lane < blocks; ++lane) copy_lane(0, lane);
   kernel_.run_lanes(stretch);
@@ -81,7 +81,7 @@ void LaneGroup::advance(Index rows, bool store) {
   } else {
     // Idle lanes repeat a live one, so the step meets no invented state and they write what it writes.
     for (int lane = live_; lane < kernel_.shape().lanes; ++lane) copy_lane(0, lane);
-    kernel_.run_lanes({states_, next_rows_.data(), rows, store, workspace_});
+    kernel_.run_lanes({states_, next_rows_, rows, store, workspace_});
   }
   for (int lane = 0; lane < live_; ++lane) next_rows_[lane] += rows;
 }

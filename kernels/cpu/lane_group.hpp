@@ -5,7 +5,6 @@
 #include <specwave/kernels/ledger.hpp>
 #include <specwave/kernels/pass.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -57,8 +56,8 @@ class LaneGroup {
   int scalar_blocks_;
 
   int live_ = 0;  ///< lanes [0, live_) hold blocks
-  std::array<Index, max_lanes> blocks_;
-  std::array<Index, max_lanes> next_rows_;
+  Index blocks_[max_lanes];
+  Index next_rows_[max_lanes];
 };
 
 }  // namespace specwave::detail::cpu
