@@ -50,8 +50,8 @@ auto probe(const Step& step, const Start& start, const Input& input, const CpuOp
   using State = detail::StateOf<Bare, Start>;
   static_assert(detail::place_of<const Input> != detail::Place::device, "specwave: probe needs its input on the host");
   if constexpr (detail::check_call<Step, Start, Input>()) {
-    auto outputs =
-        detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(detail::bare_step(step), std::size(input));
+    auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(
+        detail::bare_step(step), static_cast<std::size_t>(std::size(input)));
     auto&& values = detail::values_of(outputs);
     const detail::Call<Bare, State, Step, Input, std::remove_reference_t<decltype(values)>> call(step, start, input,
                                                                                                  values, {});

@@ -9,6 +9,7 @@ target_link_libraries(specwave_demo PRIVATE demo_numbers)
 # nvcc where there is one; a build without CUDA gives them to the host compiler.
 specwave_program(example_loop PORTABLE loop.cpp)
 specwave_program(example_columns PORTABLE columns.cpp)
+target_compile_options(example_columns PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion>)  # it indexes by int
 if(SPECWAVE_CUDA)
   specwave_program(example_device device.cu)
 endif()
