@@ -122,7 +122,7 @@ constexpr std::size_t max_fold_group_bytes = 40 << 10;
 constexpr std::size_t max_fold_cell_bytes = 16;
 
 /// With more rows than this, a thread for each block fills the device and needs far fewer instructions than a warp.
-/// That holds only while the functors fit the constant cache: a dense 32 x 32 row in one thread takes 20 us.
+/// That holds only while the functors fit the constant cache: 2^18 dense rows take 3.3 ms by threads, 0.26 ms by warps.
 constexpr Index max_rows_by_warp = 1 << 17;
 constexpr std::size_t constant_cache_bytes = 2 << 10;
 

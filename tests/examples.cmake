@@ -5,8 +5,16 @@ function(expect_output name program pattern)
   set_tests_properties(Examples.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" SKIP_RETURN_CODE 77)
 endfunction()
 
-expect_output(loop example_loop "^0 5.37481\n.*\n5.37481 245 0.946721 2 [0-9]+\n0\n-0.110467\n$")
-expect_output(columns example_columns "^0.711366\n.*\n0.711366\n4\n0.695844\n$")
+set(loop_output "^0 5.37481\n.*\n5.37481 245 0.946721 2 [0-9]+\n0\n-0.110467\n$")
+set(columns_output "^0.711366\n.*\n0.711366\n4\n0.695844\n$")
+foreach(example loop columns)
+  expect_output(${example} example_${example} "${${example}_output}")
+  if(SPECWAVE_CUDA)  # then nvcc has compiled that one
+    add_executable(example_${example}_host ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+    target_link_libraries(example_${example}_host PRIVATE specwave::specwave)
+    expect_output(${example}_host example_${example}_host "${${example}_output}")
+  endif()
+endforeach()
 expect_output(demo specwave_demo "reservoirs, 1440 x 32.*bit-identical.*1440 x 32.*bit-identical.*letter 1033, with 2 edits")
 expect_output(demo_without_its_file specwave_demo "demo: no-such-file: No such file" no-such-file)
 
