@@ -54,9 +54,11 @@ std::vector<Row> demonstrate(const std::string& title, const Grid& grid, const R
 
   const auto run_on = [&](auto backend) {
     std::vector<Row> rows(input.size());
-    specwave::Report report;
-    const double time =
-        median_microseconds([&] { report = specwave::solve_into(backend, grid, first_row, input, rows).report; });
+    std::vector<specwave::Report> reports;
+    const double time = median_microseconds(
+        [&] { reports.push_back(specwave::solve_into(backend, grid, first_row, input, rows).report); });
+    std::ranges::sort(reports, {}, &specwave::Report::time);
+    const specwave::Report& report = reports[reports.size() / 2];
     std::cout << report << "\nspeed-up  " << loop_time / time << "x (median " << time << " us; plain loop " << loop_time
               << " us)\n";
     if (std::memcmp(rows.data(), expected.data(), rows.size() * sizeof(Row)) != 0) {

@@ -44,10 +44,11 @@ bool is_heading(const std::string& word) {
          std::ranges::count(missing, word) == 0;
 }
 
-std::string printable(std::string word) {
+/// Short and printable, whatever the file holds.
+std::string in_quotes(std::string word) {
   word.resize(std::min<std::size_t>(word.size(), 40));
   std::ranges::replace_if(word, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return word;
+  return std::string("'").append(word).append("'");
 }
 
 }  // namespace
@@ -69,8 +70,8 @@ std::vector<float> read_numbers(std::istream& text) {
       const std::optional<double> value = to_number(word);
       if (!value || !std::isfinite(static_cast<float>(*value))) {
         const bool has_comma = word.find(',') != std::string::npos;
-        refuse(number, "'" + printable(word) + "' is not a finite number" +
-                           (has_comma ? "; write one number on each line, with a point for its decimals" : ""));
+        const char* advice = has_comma ? "; write one number on each line, with a point for its decimals" : "";
+        refuse(number, in_quotes(word).append(" is not a finite number").append(advice));
       }
       numbers.push_back(static_cast<float>(*value));
     }
