@@ -33,8 +33,11 @@ add_library(specwave STATIC
   engine/diagnosis.cpp
   engine/estimate.cpp
   engine/forgetting.cpp
+  engine/layout.cpp
   engine/probe.cpp
+  engine/progress.cpp
   engine/report.cpp
+  engine/stage.cpp
   kernels/cpu/executor.cpp
   kernels/cpu/instruction_set.cpp
   kernels/cpu/lane_group.cpp
@@ -62,7 +65,7 @@ endif()
 target_compile_options(specwave PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp-simd>)
 
 if(SPECWAVE_CUDA)
-  target_sources(specwave PRIVATE kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
+  target_sources(specwave PRIVATE engine/cuda.cpp kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
   target_link_libraries(specwave PRIVATE CUDA::cudart_static)
 else()
   target_sources(specwave PRIVATE kernels/cuda/no_device.cpp)

@@ -5,7 +5,10 @@
 #include <specwave/engine/columns.hpp>
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
-#include <specwave/engine/guess.hpp>
+#include <specwave/engine/inputs.hpp>
+#include <specwave/engine/outputs.hpp>
 #include <specwave/engine/probe.hpp>
 #include <specwave/engine/registry.hpp>
+#include <specwave/engine/rules.hpp>
 #include <specwave/engine/solve.hpp>
+#include <specwave/engine/stream.hpp>

@@ -4,8 +4,11 @@
 #include <specwave/engine/forgetting.hpp>
 #include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/rounding.hpp>
+#include <specwave/kernels/stopwatch.hpp>
 
+#include <algorithm>
 #include <cfenv>
+#include <cstdlib>
 #include <string>
 
 namespace specwave {
@@ -26,21 +29,63 @@ Cuda& Auto::cuda() {
   return *cuda_;
 }
 
-Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const detail::gpu::RowModel& gpu_row) {
+Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const Question& question) {
+  last_ = {};
+  const Index rows = kernel.rows();
+  if (!why_no_device_.empty()) return {false, why_no_device_, 0};
+  if (rows < tuning::min_speculated_rows) return {false, "too few rows for the GPU", 0};
+  if (!has_default_floating_point_mode()) return {false, "the GPU lacks the caller's floating-point mode", 0};
+
+  History& history = histories_[question.loop_type];
+  const bool is_alike = history.step_hash == question.step_hash && 4 * std::abs(rows - history.rows) <= rows;
+  if (!cuda_ || !is_alike || history.calls[0] + history.calls[1] >= tuning::calls_per_history) {
+    history = {.step_hash = question.step_hash, .rows = rows};
+  }
+
+  // Estimates err by a factor of two, and looking costs time. So a call that repeats goes by what the last ones took.
+  const auto [cpu_calls, gpu_calls] = history.calls;
+  const int tries = tuning::calls_per_try;
+  Choice choice{gpu_calls > 0, "it was chosen for the last such call", 0};
+  const double gpu_time = history.least_row_nanoseconds[1] * static_cast<double>(rows);
+  const bool is_look_cheap = gpu_calls > 0 && history.look_nanoseconds < tuning::cheap_look_share * gpu_time;
+  if (cpu_calls + gpu_calls == 0 || (is_look_cheap && !history.is_close)) {
+    const detail::Stopwatch watch;
+    choice = estimate(kernel, question, history);
+    history.look_nanoseconds = watch.nanoseconds();
+  } else if (history.is_close && std::min(cpu_calls, gpu_calls) >= tries) {
+    choice = {history.least_row_nanoseconds[1] < history.least_row_nanoseconds[0], "it was the faster in the last such calls", 0};
+  } else if (history.is_close && std::max(cpu_calls, gpu_calls) >= tries) {
+    choice = {gpu_calls < tries, "the estimates are close, so both are tried", 0};
+  }
+  last_ = {question.loop_type, choice.on_device, rows};
+  return choice;
+}
+
+void Auto::learn(double nanoseconds) {
+  if (!last_.loop_type) return;
+  History& history = histories_[*last_.loop_type];
+  const std::size_t side = last_.on_device ? 1 : 0;
+  const double row_time = nanoseconds / static_cast<double>(last_.rows);
+  double& least = history.least_row_nanoseconds[side];
+  least = history.calls[side]++ == 0 ? row_time : std::min(least, row_time);
+  if (row_time > tuning::history_surprise * least) history.calls = {};  // the data may be of another kind
+}
+
+Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& question, History& history) {
   Index trial_rows = 0;
   const auto stay = [&](std::string reason) { return Choice{false, std::move(reason), trial_rows}; };
-  const Index rows = kernel.shape().rows;
-  if (!why_no_device_.empty()) return stay(why_no_device_);
-  if (rows < tuning::min_speculated_rows) return stay("too few rows for the GPU");
-  if (!has_default_floating_point_mode()) return stay("the GPU lacks the caller's floating-point mode");
+  const Index rows = kernel.rows();
 
   // First by the clock alone, which rules out most calls.
-  const detail::Estimator estimate{rows, cpu_.time_rows(kernel), cpu_.threads(), gpu_row};
+  const detail::Estimator estimate{rows, cpu_.time_rows(kernel), cpu_.threads(), question.gpu_row, question.prior.series.longest};
   trial_rows = estimate.cpu_row.rows_run;
   const auto gain = [&](std::optional<Index> forgetting) {
     return estimate.cpu(forgetting) - estimate.cuda(forgetting) - estimate.transfers();
   };
-  const double expected_gain = gain(tuning::assumed_forgetting_rows);
+  const Index assumed = std::max(question.prior.forgetting, tuning::assumed_forgetting_rows);
+  const double expected_gain = gain(assumed);
+  const double ratio = estimate.cpu(assumed) / (estimate.cpu(assumed) - expected_gain);
+  history.is_close = cuda_ && std::max(ratio, 1 / ratio) < tuning::close_estimates;
   if (expected_gain <= 0) return stay("the launch and the transfers would cost more than the GPU gains");
 
   // Starting CUDA pays once the calls so far would together have gained as much.
@@ -49,12 +94,13 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const detail::gpu::
     return stay("starting CUDA would cost more than the GPU gains");
   }
 
-  // Then by the data, unless the GPU would win even serially.
-  if (gain(std::nullopt) <= 0) {
+  // Then by the data, unless the GPU would win even serially, or seams make the loop forget.
+  if (gain(std::nullopt) <= 0 && question.prior.forgetting == 0) {
     detail::Tracer tracer(kernel);
     const auto limit = static_cast<Index>(tuning::forgetting_sample_share * expected_gain / estimate.cpu_row.serial);
     const std::optional<Index> forgetting = sample_forgetting(tracer, rows, limit);
     trial_rows += tracer.rows_run();
+    history.is_close = history.is_close && forgetting;
     if (gain(forgetting) <= 0) return stay("the loop forgets too slowly for the GPU");
   }
 

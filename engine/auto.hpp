@@ -3,11 +3,16 @@
 
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
+#include <specwave/engine/prior.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cuda/model.hpp>
 
+#include <array>
+#include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
+#include <typeindex>
 
 namespace specwave {
 
@@ -23,20 +28,48 @@ class Auto {
   /// Throws CudaError if there is no device.
   Cuda& cuda();
 
+  struct Question {
+    std::type_index loop_type;
+    std::size_t step_hash;
+    detail::gpu::RowModel gpu_row;
+    detail::Prior prior;
+  };
+
   struct Choice {
     bool on_device;
     std::string reason;
     Index trial_rows;  ///< run in order to decide
   };
 
-  /// Decides for a loop on host data that could run on either; `solve` calls this.
-  Choice choose(const detail::cpu::Kernel& kernel, const detail::gpu::RowModel& gpu_row);
+  /// Decides for a loop on host data that could run on either; `solve` calls this, and then `learn` with the time that
+  /// the loop took.
+  Choice choose(const detail::cpu::Kernel& kernel, const Question& question);
+  void learn(double nanoseconds);
 
  private:
+  /// What calls with one step and about one size have taken, on the CPU and on the GPU.
+  struct History {
+    std::size_t step_hash = 0;
+    Index rows = 0;
+    bool is_close = false;  ///< by the estimates, so that both are worth a try
+    double look_nanoseconds = 0;
+    std::array<int, 2> calls{};
+    std::array<double, 2> least_row_nanoseconds{};
+  };
+
+  Choice estimate(const detail::cpu::Kernel& kernel, const Question& question, History& history);
+
   Cpu cpu_;
   std::optional<Cuda> cuda_;
   std::string why_no_device_;       ///< once a look has shown that there is none
   double forgone_nanoseconds_ = 0;  ///< that the GPU would have gained while CUDA was not started
+
+  std::map<std::type_index, History> histories_;
+  struct {
+    std::optional<std::type_index> loop_type;
+    bool on_device = false;
+    Index rows = 0;
+  } last_;
 };
 
 }  // namespace specwave

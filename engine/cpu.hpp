@@ -2,31 +2,55 @@
 #pragma once
 
 #include <specwave/engine/options.hpp>
-#include <specwave/engine/registry.hpp>
+#include <specwave/engine/prior.hpp>
 #include <specwave/engine/report.hpp>
-#include <specwave/kernels/cpu/column_list.hpp>
 #include <specwave/kernels/cpu/executor.hpp>
 #include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
-#include <specwave/kernels/cpu/loop_kernel.hpp>
-#include <specwave/kernels/rounding.hpp>
+#include <specwave/kernels/cpu/memory.hpp>
 
 #include <cstddef>
 #include <optional>
-#include <type_traits>
+#include <vector>
 
 namespace specwave {
+namespace detail {
 
-/// The plain loop on the calling thread. It checks the options and ignores them.
-class Serial {
+/// What Serial and Cpu share. `solve` calls these members, and those that each adds:
+///
+/// `run(kernel, options, prior, report)` runs a compiled loop, adds to the report, and returns the end state, which stays
+/// valid until the next call. For `gains_by_running_first`, see Host.
+class HostBackend {
  public:
-  /// Runs a compiled loop; `solve` calls this. The end state stays valid until the next call.
-  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, Report& report);
-
   InstructionSet instruction_set() const { return instruction_set_; }
+  std::optional<int> most_threads() const { return most_threads_; }
+
+  /// Memory that lasts from call to call.
+  cpu::Scratch& scratch(std::size_t number) {
+    if (number >= scratches_.size()) scratches_.resize(number + 1);
+    return scratches_[number];
+  }
+
+ protected:
+  HostBackend(std::optional<int> most_threads, InstructionSet set) : most_threads_(most_threads), instruction_set_(set) {}
 
  private:
-  InstructionSet instruction_set_ = best_instruction_set();
+  std::optional<int> most_threads_;
+  InstructionSet instruction_set_;
+  std::vector<cpu::Scratch> scratches_;
+};
+
+}  // namespace detail
+
+/// The plain loop on the calling thread. It checks the options and ignores all but `chunk_rows`.
+class Serial : public detail::HostBackend {
+ public:
+  Serial() : HostBackend(1, best_instruction_set()) {}
+
+  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, const detail::Prior& prior, Report& report);
+  static bool gains_by_running_first(const detail::cpu::Kernel& /*first*/, const detail::cpu::Kernel& /*kernel*/) { return false; }
+
+ private:
   detail::cpu::Scratch memory_;
 };
 
@@ -40,53 +64,24 @@ struct CpuOptions {
 
 /// Speculates across cores and SIMD lanes, in the caller's TBB arena and under the caller's floating-point mode.
 /// It keeps its scratch memory from call to call, and serves one call at a time.
-class Cpu {
+class Cpu : public detail::HostBackend {
  public:
-  Cpu() = default;
+  Cpu() : Cpu(CpuOptions{}) {}
 
   /// Throws std::invalid_argument for fewer than one thread, or an instruction set that the processor lacks.
   explicit Cpu(const CpuOptions& options);
 
-  /// Runs a compiled loop; `solve` calls this. The end state stays valid until the next call.
-  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, Report& report);
+  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, detail::Prior prior, Report& report);
+  bool gains_by_running_first(const detail::cpu::Kernel& first, const detail::cpu::Kernel& kernel);
 
   /// Times a compiled loop's first rows, as `run` would.
   detail::cpu::RowTimes time_rows(const detail::cpu::Kernel& kernel);
-
-  InstructionSet instruction_set() const { return instruction_set_; }
 
   /// The most threads that a call from here would use.
   int threads() const;
 
  private:
-  std::optional<int> threads_;
-  InstructionSet instruction_set_ = best_instruction_set();
   detail::cpu::Resources resources_;
 };
 
-namespace detail {
-
-template <class Loop>
-using CpuKernel =
-    std::conditional_t<is_registry<typename Loop::Step>, cpu::ColumnListKernel<Loop>, cpu::LoopKernel<Loop>>;
-
-/// Throws std::logic_error, naming the compiler flag.
-[[noreturn]] void refuse_contraction();
-
-/// Returns the end state.
-template <class HostBackend, class Loop>
-typename Loop::State run_on_host(HostBackend& backend, const Loop& loop, const Options& options, Report& report) {
-  // Flags belong to the caller's file, so the check has to be compiled there, with the kernel.
-  bool contracts = false;
-  cpu::run_scalar(backend.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
-    const volatile RoundingProbe probe;
-    contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
-  });
-  if (contracts) refuse_contraction();
-
-  const CpuKernel<Loop> kernel(loop, backend.instruction_set());
-  return kernel.read_state(backend.run(kernel, options, report));
-}
-
-}  // namespace detail
 }  // namespace specwave

@@ -1,8 +1,12 @@
 // The back end that runs on the GPU. This header needs no CUDA toolkit; solving does.
 #pragma once
 
+#include <specwave/engine/options.hpp>
+#include <specwave/engine/prior.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cuda/device.hpp>
+#include <specwave/kernels/cuda/model.hpp>
+#include <specwave/kernels/pass.hpp>
 
 #include <cstddef>
 #include <map>
@@ -32,9 +36,32 @@ class Cuda {
   };
   Experience& experience(const void* kernel) { return experience_[kernel]; }
 
+  /// The device memory of a TallyBoard, and its turn.
+  detail::Tally* tallies();
+  int tally_turn = 0;
+
  private:
+  detail::Tally* tallies_ = nullptr;
   std::map<const void*, Experience> experience_;
   std::unique_ptr<detail::gpu::Device> device_;
 };
 
+namespace detail::gpu {
+
+struct LoopSize {
+  Index rows;
+  Index tile_rows;
+  std::size_t slot_bytes;
+};
+
+struct LaunchPlan {
+  Capacity capacity;
+  int thread_blocks;
+  int warps;  ///< in each
+};
+
+LaunchPlan plan_launch(const Device& device, const Device::Residency& residency, const RowModel& row, const LoopSize& size,
+                       const Options& options, const Prior& prior);
+
+}  // namespace detail::gpu
 }  // namespace specwave

@@ -67,7 +67,7 @@ struct LeafLister {
 };
 
 template <class Step, class State>
-StateLayout layout_of([[maybe_unused]] const State& state) {
+StateLayout state_layout_of([[maybe_unused]] const State& state) {
   StateLayout layout;
   const auto describe = [&](auto cell) {
     layout.cell_bytes = sizeof(cell);

@@ -1,81 +1,26 @@
-// Turns a call's arguments into a loop, and hands it to a back end.
+// Hands a call to a back end.
 #pragma once
 
 #include <specwave/engine/auto.hpp>
+#include <specwave/engine/call.hpp>
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
-#include <specwave/engine/guess.hpp>
-#include <specwave/engine/options.hpp>
-#include <specwave/engine/ranges.hpp>
+#include <specwave/engine/driver.hpp>
+#include <specwave/engine/host.hpp>
 #include <specwave/engine/report.hpp>
-#include <specwave/engine/step.hpp>
-#include <specwave/kernels/loop.hpp>
+#include <specwave/kernels/stopwatch.hpp>
 
 #include <type_traits>
 
 // Templates that differ between .cu and .cpp files get a namespace for each, so that a program may hold both.
 #ifdef __CUDACC__
-#include <specwave/engine/cuda_solve.cuh>
+#include <specwave/engine/gpu.cuh>
 #define SPECWAVE_DIALECT with_cuda
 #else
 #define SPECWAVE_DIALECT host_only
 #endif
 
 namespace specwave::detail {
-
-/// The arguments of a solve, checked.
-template <class StepType, class StateType, class GuessedStep, class Input, class Output>
-class Call {
- public:
-  using Step = StepType;
-  using State = StateType;
-  static constexpr bool has_device_range = place_of<const Input> == Place::device || place_of<Output> == Place::device;
-
-  template <class Start>
-  Call(const GuessedStep& step, const Start& start, const Input& input_range, Output& output_range,
-       const Options& given)
-      : input(extent_of(input_range)),
-        output(extent_of(output_range)),
-        options(checked_options(given, static_cast<Index>(std::size(input_range)))),
-        loop{bare_step(step),
-             boundary_rule<State, typename Source::Value>(step),
-             to_state<State, Step>(bare_step(step), start, "the start row"),
-             source_of(input_range),
-             sink_of(output_range),
-             static_cast<Index>(std::size(input_range))} {
-    std::size_t values_per_row = 1;
-    if constexpr (is_registry<Step>) values_per_row = loop.start.size();
-    check_ranges(input, output, loop.rows, values_per_row);
-    if (is_registry<Step> && loop.rows > 0) check_guess_width();
-  }
-
- private:
-  /// Later, a row of the wrong width would pass for a bad guess.
-  void check_guess_width() const {
-    try {
-      loop.default_boundary(0);
-    } catch (const WrongWidth&) {
-      throw;
-    } catch (...) {  // NOLINT(bugprone-empty-catch): any other exception is only a bad guess
-    }
-  }
-
-  using Source = decltype(source_of(std::declval<const Input&>()));
-  using Sink = decltype(sink_of(std::declval<Output&>()));
-  using Rule = decltype(boundary_rule<State, typename Source::Value>(std::declval<const GuessedStep&>()));
-
- public:
-  Extent input;
-  Extent output;
-  Options options;
-  Loop<std::conditional_t<std::is_class_v<Step>, const Step&, Step>, State, Rule, Source, Sink> loop;
-
-  /// The loop with a copy of the step.
-  Loop<Step, State, Rule, Source, Sink> detached_loop() const {
-    return {loop.step, loop.guess, loop.start, loop.source, loop.sink, loop.rows};
-  }
-};
-
 inline namespace SPECWAVE_DIALECT {
 
 #ifdef __CUDACC__
@@ -84,59 +29,95 @@ constexpr bool compiles_kernels = true;
 constexpr bool compiles_kernels = false;
 #endif
 
-// Each `dispatch` returns the end state.
-
 template <class HostBackend, class Call>
-typename Call::State dispatch(HostBackend& backend, const Call& call, Report& report) {
+typename Call::End dispatch(HostBackend& backend, const Call& call, Report& report) {
   static_assert(std::is_same_v<HostBackend, Cpu> || std::is_same_v<HostBackend, Serial>,
                 "specwave: the first argument is the back end, not const: Serial, Cpu, Cuda or Auto");
   static_assert(!Call::has_device_range, "specwave: Cpu and Serial cannot reach device memory; use Cuda or Auto");
-  return run_on_host(backend, call.loop, call.options, report);
+  report.backend = std::is_same_v<HostBackend, Cpu> ? Backend::cpu : Backend::serial;
+  report.hardware = "scalar code";
+  Host host(backend);
+  return Driver(call, host).run(report);
 }
 
 template <class Call>
-typename Call::State dispatch([[maybe_unused]] Cuda& backend, const Call& call, [[maybe_unused]] Report& report) {
+typename Call::End dispatch([[maybe_unused]] Cuda& backend, [[maybe_unused]] const Call& call, [[maybe_unused]] Report& report) {
   static_assert(compiles_kernels || sizeof(Call) == 0, "specwave: to solve on the GPU, compile this file with nvcc");
-  static_assert(!is_registry<typename Call::Step>,
-                "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
+  static_assert(!is_registry<typename Call::Step>, "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
+  if constexpr (compiles_kernels && !is_registry<typename Call::Step>) {
 #ifdef __CUDACC__
-  if constexpr (!is_registry<typename Call::Step>) {
-    return gpu::run_on_device(backend, call.detached_loop(), call.input, call.output, call.options, report);
-  }
+    report.backend = Backend::cuda;
+    report.hardware = backend.device().name();
+    const gpu::Device::Scope scope(backend.device());
+    gpu::Gpu gpu(backend);
+    auto end = Driver(call, gpu).run(report);
+    report.transfer_time += gpu.time();
+    return end;
 #endif
-  return call.loop.start;
+  } else {
+    return {};
+  }
+}
+
+/// Why a call on host data has to stay on the CPU, or null.
+template <class Call>
+constexpr const char* why_not_on_device() {
+  if (!RunsOnDevice<typename Call::Step>) return "the step does not declare runs_on_device";
+  if (!guess_runs_on_device<typename Call::Guess>) return "the guess does not declare runs_on_device";
+  if (!Call::reductions_run_on_device) return "a reduction's operation does not declare runs_on_device";
+  return compiles_kernels ? nullptr : "the call was not compiled by nvcc";
+}
+
+/// Runs a call on host data that could run on either processor, and is bound to neither.
+template <class Call>
+typename Call::End choose_and_dispatch(Auto& backend, const Call& call, Report& report) {
+  static_assert(Call::Step::runs_on_device);  // a concept's use does not stop nvcc from calling the member unused
+  Host host(backend.cpu());
+  const Auto::Choice choice = Driver(call, host).examine([&]<class Loop>(const Loop& loop) {
+    const CpuKernel<Loop> kernel(loop, backend.cpu().instruction_set());
+    return backend.choose(kernel, {typeid(Loop), hash_of(loop.step), gpu::row_model(loop), prior_of(loop)});
+  });
+  const auto run_on = [&](auto& chosen, const char* reason) {
+    report = {};
+    report.reason = reason;
+    auto end = dispatch(chosen, call, report);
+    report.add_trial(choice.trial_rows);
+    return end;
+  };
+  const Stopwatch watch;
+  try {
+    auto end = choice.on_device ? run_on(backend.cuda(), choice.reason.c_str()) : run_on(backend.cpu(), choice.reason.c_str());
+    backend.learn(watch.nanoseconds());
+    return end;
+  } catch (const CudaError& error) {  // such as too little memory; the input is still here
+    if (!choice.on_device) throw;
+    return run_on(backend.cpu(), error.what());
+  }
 }
 
 template <class Call>
-typename Call::State dispatch(Auto& backend, const Call& call, Report& report) {
-  if constexpr (Call::has_device_range) {
-    report.reason = "the data is in device memory";
-    return dispatch(backend.cuda(), call, report);
-  } else {
-    if constexpr (!RunsOnDevice<typename Call::Step>) {
-      report.reason = "the step does not declare runs_on_device";
-    } else if constexpr (!rule_runs_on_device<decltype(call.loop.guess)>) {
-      report.reason = "the guess does not declare runs_on_device";
-    } else if constexpr (!compiles_kernels) {
-      report.reason = "the call was not compiled by nvcc";
+typename Call::End dispatch(Auto& backend, const Call& call, Report& report) {
+  // The two maths libraries differ, so a stream stays where its first rows ran.
+  const auto began_on = [&](Backend side) { return call.stream != nullptr && call.stream->backend == side; };
+  const auto run = [&] {
+    if constexpr (Call::has_device_range) {
+      if (began_on(Backend::cpu)) refuse("this stream began on the CPU, which cannot reach device memory");
+      report.reason = "the data is in device memory";
+      return dispatch(backend.cuda(), call, report);
+    } else if constexpr (why_not_on_device<Call>() != nullptr) {
+      report.reason = why_not_on_device<Call>();
+      if (began_on(Backend::cuda)) refuse("this stream began on the GPU, and cannot go on with host data: " + report.reason);
+      return dispatch(backend.cpu(), call, report);
     } else {
-      static_assert(Call::Step::runs_on_device);  // a concept's use does not stop nvcc from calling the member unused
-      const CpuKernel<decltype(call.loop)> kernel(call.loop, backend.cpu().instruction_set());
-      const Auto::Choice choice = backend.choose(kernel, gpu::row_model(call.loop));
-      report.reason = choice.reason;
-      auto end = [&] {
-        try {
-          if (choice.on_device) return dispatch(backend.cuda(), call, report);
-        } catch (const CudaError& error) {  // such as too little memory; the input is still here
-          report.reason = error.what();
-        }
-        return dispatch(backend.cpu(), call, report);
-      }();
-      report.add_trial(choice.trial_rows);
-      return end;
+      const bool is_bound = began_on(Backend::cpu) || began_on(Backend::cuda);
+      if (!is_bound && call.layout.rows > 0) return choose_and_dispatch(backend, call, report);
+      report.reason = is_bound ? "the stream began there" : "too few rows for the GPU";
+      return began_on(Backend::cuda) ? dispatch(backend.cuda(), call, report) : dispatch(backend.cpu(), call, report);
     }
-    return dispatch(backend.cpu(), call, report);
-  }
+  };
+  auto end = run();
+  if (call.stream != nullptr && call.layout.rows > 0) call.stream->backend = report.backend;
+  return end;
 }
 
 }  // namespace SPECWAVE_DIALECT

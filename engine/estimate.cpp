@@ -9,9 +9,10 @@
 namespace specwave::detail {
 namespace {
 
-/// In serial rows: one wave of blocks, repairs as long as the loop's memory, and the serial loop if that is less.
-double speculation_cost(const Capacity& capacity, Index rows, std::optional<Index> forgetting) {
-  const double serially = static_cast<double>(rows) * (1 + tuning::credit_share);
+/// In serial rows: one wave of blocks, repairs as long as the loop's memory, and each series serially if that is less.
+double speculation_cost(const Capacity& capacity, Index rows, Index longest, std::optional<Index> forgetting) {
+  const double serially = std::max<double>(static_cast<double>(longest) * (1 + tuning::credit_share),
+                                           longest < rows ? capacity.cost(capacity.lanes, rows / capacity.lanes) : 0);
   if (!forgetting) return serially;
   const Index block_rows = std::max(ceil_div(rows, capacity.lanes), tuning::typical_forgetting_rows / 2);
   const Index blocks = ceil_div(rows, block_rows);
@@ -30,7 +31,7 @@ double Estimator::cpu(std::optional<Index> forgetting) const {
                           .row_cost = row_cost,
                           .least_row_cost = row_cost,
                           .pass_cost = static_cast<float>(cpu::pass_time(workers) / cpu_row.serial)};
-  return capacity.lanes == 1 ? serial() : speculation_cost(capacity, rows, forgetting) * cpu_row.serial;
+  return capacity.lanes == 1 ? serial() : speculation_cost(capacity, rows, longest_series, forgetting) * cpu_row.serial;
 }
 
 double Estimator::cuda(std::optional<Index> forgetting) const {
@@ -40,7 +41,7 @@ double Estimator::cuda(std::optional<Index> forgetting) const {
   }
   const Capacity capacity =
       gpu::capacity_of(row, tuning::assumed_warps_per_multiprocessor, tuning::assumed_multiprocessors);
-  return tuning::launch_nanoseconds + speculation_cost(capacity, rows, forgetting) * row.nanoseconds;
+  return tuning::launch_nanoseconds + speculation_cost(capacity, rows, longest_series, forgetting) * row.nanoseconds;
 }
 
 double Estimator::transfers() const {

@@ -15,6 +15,7 @@ struct Estimator {
   cpu::RowTimes cpu_row;
   int threads;
   gpu::RowModel gpu_row;
+  Index longest_series;
 
   double serial() const { return cpu_row.serial * static_cast<double>(rows); }
   double cpu(std::optional<Index> forgetting) const;

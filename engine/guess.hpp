@@ -1,6 +1,7 @@
 // Default boundaries: the states from which speculated blocks start.
 #pragma once
 
+#include <specwave/engine/rules.hpp>
 #include <specwave/engine/step.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/loop.hpp>
@@ -8,44 +9,20 @@
 #include <type_traits>
 #include <utility>
 
-namespace specwave {
+namespace specwave::detail {
 
-/// What `with_guess` returns.
-template <class Step, class Guess>
-struct WithGuess {
-  Step step;
-  Guess guess;
+/// A step's `guess` member as a functor.
+template <class Step>
+struct GuessOf {
+  const Step& step;
+
+  SPECWAVE_CALLS_USER_CODE
+  template <class... Inputs>
+    requires requires(const Step& guessing, const Inputs&... inputs) { guessing.guess(inputs...); }
+  SPECWAVE_FN auto operator()(const Inputs&... inputs) const {
+    return step.guess(inputs...);
+  }
 };
-
-/// The step with another default boundary: a state, or a function of the first input that a block reads. A guess
-/// changes how many blocks need a repair, never the result.
-template <class Step, class Guess>
-WithGuess<Step, Guess> with_guess(Step step, Guess guess) {
-  return {std::move(step), std::move(guess)};
-}
-
-template <class Step, class Old, class Guess>
-WithGuess<Step, Guess> with_guess(WithGuess<Step, Old> guessed, Guess guess) {
-  return {std::move(guessed.step), std::move(guess)};
-}
-
-namespace detail {
-
-template <class Step>
-const Step& bare_step(const Step& step) {
-  return step;  // NOLINT(bugprone-return-const-ref-from-parameter): it lasts as long as the solve
-}
-
-template <class Step, class Guess>
-const Step& bare_step(const WithGuess<Step, Guess>& guessed) {
-  return guessed.step;
-}
-
-template <class Step>
-using BareStep = std::decay_t<decltype(bare_step(std::declval<const Step&>()))>;
-
-template <class Step, class Input>
-concept GuessesFromInput = requires(const Step& step, const Input& input) { step.guess(input); };
 
 struct HasGuess {
   int guess;
@@ -58,20 +35,12 @@ template <class Step>
 concept NamesGuess = requires { &Step::guess; } ||
                      (std::is_class_v<Step> && !std::is_final_v<Step> && !requires { &WithSecondGuess<Step>::guess; });
 
-template <class Step, class Input>
-concept Guesses = GuessesFromInput<Step, Input> || requires(const Step& step) { step.guess(); };
-
-// Boundary rules. Each is called as rule(step, input).
+// Each kind of guess is called as guess(step, input).
 
 struct MemberGuess {
-  SPECWAVE_CALLS_USER_CODE
   template <class Step, class Input>
-  SPECWAVE_FN auto operator()(const Step& step, [[maybe_unused]] const Input& input) const {
-    if constexpr (GuessesFromInput<Step, Input>) {
-      return step.guess(input);
-    } else {
-      return step.guess();
-    }
+  SPECWAVE_FN auto operator()(const Step& step, const Input& input) const {
+    return call_with_input(GuessOf<Step>{step}, input);
   }
 };
 
@@ -97,8 +66,8 @@ struct FunctionGuess {
 };
 
 template <class State, class Input, class Step>
-auto boundary_rule(const Step& /*step*/) {
-  if constexpr (Guesses<Step, Input>) {
+auto guess_of(const Step& /*step*/) {
+  if constexpr (CallableWithInput<GuessOf<Step>, Input>) {
     return MemberGuess{};
   } else {
     static_assert(
@@ -117,10 +86,11 @@ concept GuessFunction = !requires {
               std::is_convertible_v<decltype(call_with_input(guess, input)), State>;
 };
 
-template <class State, class Input, class Step, class Guess>
-auto boundary_rule(const WithGuess<Step, Guess>& guessed) {
-  // Functions come first, since a lambda converts to bool.
-  if constexpr (!GuessFunction<Guess, Step, State, Input>) {
+template <class State, class Input, class Step, class Guess, class SeamRule>
+auto guess_of(const Ruled<Step, Guess, SeamRule>& guessed) {
+  if constexpr (std::is_same_v<Guess, NoGuess>) {
+    return guess_of<State, Input>(guessed.step);
+  } else if constexpr (!GuessFunction<Guess, Step, State, Input>) {  // asked first, since a lambda converts to bool
     static_assert(ConvertsToState<Step, State, Guess>,
                   "specwave: a guess is a state, or a const function of the input that returns one");
     return FixedGuess<State>{to_state<State>(guessed.step, guessed.guess, "the guess")};
@@ -135,10 +105,9 @@ auto boundary_rule(const WithGuess<Step, Guess>& guessed) {
 }
 
 /// A function that serves as a guess has to declare `runs_on_device` itself.
-template <class Rule>
-constexpr bool rule_runs_on_device = true;
+template <class Guess>
+constexpr bool guess_runs_on_device = true;
 template <class Function>
-constexpr bool rule_runs_on_device<FunctionGuess<Function>> = RunsOnDevice<Function>;
+constexpr bool guess_runs_on_device<FunctionGuess<Function>> = RunsOnDevice<Function>;
 
-}  // namespace detail
-}  // namespace specwave
+}  // namespace specwave::detail

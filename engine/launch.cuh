@@ -26,6 +26,7 @@ struct Outcome {
   Slot<State> end;
   Counts counts;
   Index forgetting;
+  int tally_turn;
   std::int64_t transfer_nanoseconds;
   bool rounds_exactly;  ///< if not, nothing ran
 };
@@ -33,7 +34,7 @@ struct Outcome {
 template <class Team>
 struct Launch {
   using Loop = typename Team::Loop;
-  using State = typename Loop::State;
+  using State = typename Loop::Carried;
 
   /// An argument's fields are free operands, but it has a size limit and serves only one address at a time.
   static constexpr bool holds_loop = sizeof(Loop) <= tuning::gpu::max_argument_bytes && !Team::reads_loop_by_lane;
@@ -44,7 +45,7 @@ struct Launch {
   RoundingProbe rounding;
   KernelCopy upload;
   KernelCopy download;
-  Tally* tallies;
+  TallyBoard board;
   Slot<State>* slots;
   Outcome<State>* outcome;
 
@@ -82,18 +83,18 @@ __device__ inline void copy_together(const KernelCopy& copy) {
 /// Never called; see device_check.cuh.
 template <class Loop>
 __device__ void check_loop_is_marked(const Loop& loop) {
-  using Rule = decltype(loop.guess);
-  typename Loop::State state = loop.start;
-  const typename Loop::Input input = loop.source[0];
+  const Series series = loop.segments.holding(0);
+  typename Loop::State state = loop.segments.start(series);
+  const typename Loop::Input input = loop.source.at(series, 0);
   check_step_is_marked(loop.step, state, input);
   if constexpr (requires { loop.guess.function; }) {
     must_be_marked_SPECWAVE_FN(loop.guess.function, input);
-  } else if constexpr (std::is_same_v<Rule, MemberGuess> &&
-                       GuessesFromInput<typename Loop::Step, typename Loop::Input>) {
-    static_cast<void>(loop.step.guess(input));
-  } else if constexpr (std::is_same_v<Rule, MemberGuess>) {
-    static_cast<void>(loop.step.guess());
+  } else if constexpr (std::is_same_v<typename Loop::Guess, MemberGuess>) {
+    const auto& step = loop.step;
+    const auto guess = [&](const auto&... values) -> decltype(step.guess(values...)) { return step.guess(values...); };
+    must_be_marked_SPECWAVE_FN(guess, input);
   }
+  for_each_number<Loop::Sink::count>([&](auto leaf) { check_sink_is_marked(std::get<decltype(leaf)::value>(loop.sink.leaves)); });
 }
 
 template <class Team>
@@ -122,20 +123,20 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
     if (threadIdx.x == 0) transfer_ticks += (Clock::now() - began).count();
   };
 
-  const TallyBoard board(launch.tallies);
   if (threadIdx.x == 0) {
     new (&scheduler) Scheduler(launch.scheduler);
     transfer_ticks = 0;
   }
   copy_timed(launch.upload);
-  sync_launch();
+  launch.upload.bytes > 0 ? sync_launch() : __syncthreads();
 
-  Executor<Team> executor(loop, launch.capacity, launch.slots, board, reinterpret_cast<std::byte*>(tiles));
+  Executor<Team> executor(loop, launch.capacity, launch.slots, launch.board, reinterpret_cast<std::byte*>(tiles));
   run_schedule(scheduler, executor);
 
   copy_timed(launch.download);
   if (is_first_thread()) {
-    launch.outcome->end = executor.proven(scheduler.pass());
+    if constexpr (!Team::Loop::has_stops) launch.outcome->end = executor.proven(scheduler.pass());
+    launch.outcome->tally_turn = executor.board().turn();
     launch.outcome->counts = scheduler.counts();
     launch.outcome->forgetting = scheduler.forgetting();
     launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(Clock::duration(transfer_ticks)).count();

@@ -18,6 +18,9 @@ struct Options {
   /// Repairs until every block is proven, whatever that costs. For measuring a loop: with `block_rows` the schedule
   /// then owes nothing to timing. A loop that never forgets takes one round for each block.
   bool always_speculate = false;
+
+  /// The most rows that are worked on at once, which bounds the scratch memory and what the device holds of host data.
+  std::optional<Index> chunk_rows = std::nullopt;
 };
 
 namespace detail {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <specwave/engine/options.hpp>
+#include <specwave/engine/prior.hpp>
 #include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/pass.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace specwave::detail {
 
@@ -91,6 +93,38 @@ class Planner {
       best.guess_stride = factor;
     }
     return best;
+  }
+
+  /// What all remaining rows should cost by speculation, if the loop forgets.
+  SPECWAVE_FN float speculation_cost() const {
+    const Index lanes = best_lanes();
+    const Index forgetting = forgetting_ == 0 ? tuning::typical_forgetting_rows : forgetting_;
+    return capacity_.cost(lanes, ceil_div(rows_left_, lanes)) + capacity_.cost(lanes, forgetting);
+  }
+
+  /// All remaining rows, for a pass by series.
+  SPECWAVE_FN Window by_series(Index first_row, const SeriesLengths& series) const {
+    const Index waves = std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
+    Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
+    if (series.are_equal) {
+      const Index aligned = std::lcm(series.longest, Index{tuning::series_block_multiple});
+      block_rows = round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
+    }
+    Window window = cut(first_row, rows_left_, block_rows);
+    window.checkpoint_rows = round_up(rows_left_, capacity_.tile_rows);
+    return window;
+  }
+
+  /// The cost of that pass, where the series have `all_rows` together.
+  SPECWAVE_FN float cost_by_series(const SeriesLengths& series, Index all_rows) const {
+    const Index blocks = std::min(ceil_div(rows_left_, ceil_div(all_rows, series.count)), capacity_.lanes);
+    float cost_per_row = capacity_.cost_per_row(blocks);
+    // A thread with a few blocks runs them one after another.
+    if (capacity_.group_lanes > 0) {
+      cost_per_row = std::min(cost_per_row, static_cast<float>(ceil_div(blocks * capacity_.group_lanes, capacity_.lanes)));
+    }
+    const float all = cost_per_row * static_cast<float>(rows_left_) / static_cast<float>(blocks);
+    return capacity_.pass_cost + std::max(all, static_cast<float>(std::min(series.longest, rows_left_)));
   }
 
  private:

@@ -79,13 +79,13 @@ void measure_forgetting(const cpu::Kernel& kernel, const StateLayout& layout, Pr
 
 /// The least of a few runs, of which the first also pays for fresh pages and threads.
 template <class HostBackend>
-double nanoseconds_on(HostBackend& backend, const cpu::Kernel& kernel) {
+double nanoseconds_on(HostBackend& backend, const cpu::Kernel& kernel, const Prior& prior) {
   double least = std::numeric_limits<double>::infinity();
   const Stopwatch total;
   for (int run = 0; run < 2 || total.nanoseconds() < tuning::probe_timing_nanoseconds; ++run) {
     Report report;
     const Stopwatch watch;
-    backend.run(kernel, {}, report);
+    backend.run(kernel, {}, prior, report);
     least = std::min(least, watch.nanoseconds());
   }
   return least;
@@ -93,16 +93,16 @@ double nanoseconds_on(HostBackend& backend, const cpu::Kernel& kernel) {
 
 }  // namespace
 
-Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, Cpu& cpu) {
+Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, const Prior& prior, Cpu& cpu) {
   Probe probe;
-  probe.rows = kernel.shape().rows;
+  probe.rows = kernel.rows();
   Serial serial;
-  const double loop_time = nanoseconds_on(serial, kernel);
+  const double loop_time = nanoseconds_on(serial, kernel, prior);
   if (probe.rows < 2) return probe;
   measure_forgetting(kernel, layout, probe);
 
-  probe.cpu_speed_up = loop_time / nanoseconds_on(cpu, kernel);
-  const Estimator estimate{probe.rows, {.serial = loop_time / static_cast<double>(probe.rows)}, 1, gpu_row};
+  probe.cpu_speed_up = loop_time / nanoseconds_on(cpu, kernel, prior);
+  const Estimator estimate{probe.rows, {.serial = loop_time / static_cast<double>(probe.rows)}, 1, gpu_row, prior.series.longest};
   const double cuda_time = estimate.cuda(probe.forgetting(1));
   probe.cuda_speed_up = loop_time / cuda_time;
   probe.cuda_speed_up_with_transfers = loop_time / (cuda_time + estimate.transfers());

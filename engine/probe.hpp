@@ -37,7 +37,7 @@ struct Probe {
 std::ostream& operator<<(std::ostream& out, const Probe& probe);
 
 namespace detail {
-Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, Cpu& cpu);
+Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, const Prior& prior, Cpu& cpu);
 }  // namespace detail
 
 /// Examines the loop that `solve` would run for these arguments, on host input. It takes about ten times as long as the
@@ -47,18 +47,22 @@ Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const g
 template <class Step, class Start, class Input>
 auto probe(const Step& step, const Start& start, const Input& input, const CpuOptions& cpu_options = {}) {
   using Bare = detail::BareStep<Step>;
-  using State = detail::StateOf<Bare, Start>;
-  static_assert(detail::place_of<const Input> != detail::Place::device, "specwave: probe needs its input on the host");
   if constexpr (detail::check_call<Step, Start, Input>()) {
-    auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(
-        detail::bare_step(step), static_cast<std::size_t>(std::size(input)));
-    auto&& values = detail::values_of(outputs);
-    const detail::Call<Bare, State, Step, Input, std::remove_reference_t<decltype(values)>> call(step, start, input,
-                                                                                                 values, {});
+    const Index rows = detail::layout_of(detail::arranged(input)).rows;
+    auto outputs = detail::allocate_values<detail::OutputOf<Step, Start, Input>, Bare>(detail::bare_step(step), rows);
+    auto&& range = detail::range_of(outputs);
+    const auto call = detail::make_call(step, start, input, range, {.chunk_rows = detail::max_rows}, nullptr);
+    static_assert(!decltype(call)::has_device_range, "specwave: probe needs its input on the host");
     Cpu cpu(cpu_options);
-    const detail::CpuKernel<decltype(call.loop)> kernel(call.loop, cpu.instruction_set());
-    return detail::probe_kernel(kernel, detail::layout_of<Bare>(call.loop.start), detail::gpu::row_model(call.loop),
-                                cpu);
+    detail::Host host(cpu);
+    detail::Driver driver(call, host);
+    if (rows == 0) return Probe{};
+    return driver.examine([&]<class Loop>(const Loop& loop) {
+      const detail::CpuKernel<Loop> kernel(loop, cpu.instruction_set());
+      const detail::Prior prior{.series = detail::prior_of(loop).series};
+      return detail::probe_kernel(kernel, detail::state_layout_of<Bare>(call.start), detail::gpu::row_model(loop),
+                                  prior, cpu);
+    });
   }
 }
 

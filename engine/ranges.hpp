@@ -1,12 +1,11 @@
-// The ranges that a solve reads and writes, and how each becomes a source or a sink.
+// The ranges that a solve reads and writes, and the one view of memory that all of them become.
 #pragma once
 
+#include <specwave/kernels/column.hpp>
 #include <specwave/kernels/config.hpp>
-#include <specwave/kernels/loop.hpp>
 
-#include <concepts>
 #include <cstddef>
-#include <ranges>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -27,31 +26,22 @@ class DeviceSpan {
   std::size_t size_ = 0;
 };
 
-/// The input that `rows` makes.
-class RowNumbers {
- public:
-  /// Throws std::invalid_argument if `count` is negative.
-  explicit RowNumbers(Index count);
-
-  Index size() const { return count_; }
-
- private:
-  Index count_;
-};
-
-/// The numbers 0 to `count` - 1, for a loop that has no other input.
-template <std::integral Count>
-RowNumbers rows(Count count) {
-  return RowNumbers(static_cast<Index>(count));
-}
-
-/// As the output of `solve_into`: keep only the end state.
-inline constexpr Discard discard{};
-
 namespace detail {
 
-/// Where a source's or a sink's values lie.
-enum class Place { nowhere, host, device };
+/// Evenly spaced values that someone else owns. T is const if they are read-only.
+template <class T, Place kPlace>
+struct View {
+  using Element = T;
+  using Value = std::remove_const_t<T>;
+  static constexpr bool on_device = kPlace == Place::device;
+
+  Extent extent;
+};
+
+template <class Range>
+constexpr bool is_view = false;
+template <class T, Place kPlace>
+constexpr bool is_view<View<T, kPlace>> = true;
 
 template <class Range>
 constexpr bool is_device_span = false;
@@ -65,81 +55,59 @@ concept ThrustRange = requires(Range& range) {
   requires std::is_pointer_v<decltype(range.data().get())>;
 };
 
+/// Eigen's types, recognised in the same way. Its matrices have `data()` and `size()` too, but no single stride.
 template <class Range>
-concept DeviceRange = is_device_span<std::remove_cv_t<Range>> || ThrustRange<Range>;
-
-/// Eigen's matrices and strided views have `data()` and `size()` too.
-template <class Range>
-concept MayHaveGaps = requires { Range::InnerStrideAtCompileTime; } &&
-                      (Range::InnerStrideAtCompileTime != 1 || Range::IsVectorAtCompileTime == 0);
+concept EigenType = requires { Range::IsVectorAtCompileTime; };
 
 template <class Range>
-concept HostRange = !DeviceRange<Range> && !MayHaveGaps<Range> && requires(Range& range) {
+concept HasData = requires(Range& range) {
   std::size(range);
   requires std::is_pointer_v<decltype(std::data(range))>;
 };
 
 template <class Range>
-constexpr Place place_of = DeviceRange<Range> ? Place::device : (HostRange<Range> ? Place::host : Place::nowhere);
+concept Viewable = is_view<std::remove_const_t<Range>> || ThrustRange<Range> ||
+                   (HasData<Range> && (!EigenType<Range> || Range::IsVectorAtCompileTime != 0));
 
-template <class Range>
-concept InputRange = place_of<Range> != Place::nowhere || std::same_as<std::remove_cv_t<Range>, RowNumbers>;
-
-template <class Range>
-auto* first_of(Range& range) {
-  if constexpr (ThrustRange<Range>) {
-    return range.data().get();
+template <Viewable Range>
+auto view_of(Range& range) {
+  if constexpr (is_view<std::remove_const_t<Range>>) {
+    return range;
   } else {
-    return std::data(range);
+    auto* const first = [&] {
+      if constexpr (ThrustRange<Range>) {
+        return range.data().get();
+      } else {
+        return std::data(range);
+      }
+    }();
+    constexpr Place place = ThrustRange<Range> || is_device_span<std::remove_const_t<Range>> ? Place::device : Place::host;
+    Extent extent = Extent::of(first, static_cast<Index>(std::size(range)), place);
+    if constexpr (EigenType<Range>) extent.stride_bytes *= range.innerStride();
+    return View<std::remove_pointer_t<decltype(first)>, place>{extent};
   }
 }
 
 template <class Range>
-using ElementOf = std::remove_pointer_t<decltype(first_of(std::declval<Range&>()))>;
+using ViewOf = decltype(view_of(std::declval<Range&>()));
 
 template <class Range>
-concept OutputRange = std::same_as<std::remove_cv_t<Range>, Discard> ||
-                      (place_of<Range> != Place::nowhere && !std::is_const_v<ElementOf<Range>>);
+concept WritableRange = Viewable<Range> && !std::is_const_v<typename ViewOf<Range>::Element>;
 
-template <class Range>
-auto source_of(const Range& range) {
-  if constexpr (place_of<const Range> == Place::nowhere) {
-    return CountingSource{};
-  } else {
-    return ArraySource<std::remove_cv_t<ElementOf<const Range>>>{first_of(range)};
-  }
-}
-
-template <class Range>
-auto sink_of(Range& range) {
-  if constexpr (place_of<Range> == Place::nowhere) {
-    return DiscardSink{};
-  } else {
-    return ArraySink<ElementOf<Range>>{first_of(range)};
-  }
-}
-
-/// A range, whatever its type.
-struct Extent {
-  const void* first = nullptr;
-  std::size_t count = 0;
-  std::size_t element_bytes = 0;
-  Place place = Place::nowhere;
-
-  std::size_t bytes() const { return count * element_bytes; }
-};
-
-template <class Range>
-Extent extent_of(Range& range) {
-  if constexpr (place_of<Range> == Place::nowhere) {
-    return {};
-  } else {
-    return {first_of(range), static_cast<std::size_t>(std::size(range)), sizeof(ElementOf<Range>), place_of<Range>};
-  }
-}
-
-/// Throws std::invalid_argument unless `output` has `per_row` values for each row and lies apart from `input`.
-void check_ranges(const Extent& input, const Extent& output, Index rows, std::size_t per_row);
+/// Throws std::invalid_argument unless `stride` is positive and `first` is not negative.
+Extent every_nth(const Extent& extent, Index stride, Index first);
 
 }  // namespace detail
+
+/// The values `first`, `first + stride`, ... of a range, as an input or an output. Like all views it owns nothing.
+///
+///   strided(interleaved_stereo, 2, 1)  // the right channel
+template <class Range>
+  requires detail::Viewable<std::remove_reference_t<Range>>
+auto strided(Range&& range, Index stride, Index first = 0) {
+  auto view = detail::view_of(range);
+  view.extent = detail::every_nth(view.extent, stride, first);
+  return view;
+}
+
 }  // namespace specwave

@@ -1,5 +1,6 @@
 #include <specwave/engine/report.hpp>
 
+#include <algorithm>
 #include <iomanip>
 #include <ostream>
 #include <sstream>
@@ -29,7 +30,7 @@ std::ostream& operator<<(std::ostream& out, Some some) {
 
 void print_speculation(std::ostream& out, const Report& report) {
   if (report.windows == 0) {
-    out << "blocks    none: every row ran serially\n";
+    out << "blocks    none: " << (report.rows_by_series > 0 ? "whole series ran at once" : "every row ran serially") << '\n';
     return;
   }
   out << "blocks    " << report.blocks << " of up to " << Some{report.block_rows, "row"} << " in "
@@ -51,6 +52,22 @@ void print_speculation(std::ostream& out, const Report& report) {
 
 }  // namespace
 
+Counts& Counts::operator+=(const Counts& other) {
+  for (Index Counts::* const sum :
+       {&Counts::rows, &Counts::windows, &Counts::blocks, &Counts::hits, &Counts::rounds, &Counts::rounds_that_threw,
+        &Counts::rows_executed, &Counts::rows_serial, &Counts::rows_by_series, &Counts::rows_warming_up,
+        &Counts::rows_in_trials, &Counts::repairs, &Counts::repairs_met, &Counts::rows_until_met}) {
+    this->*sum += other.*sum;
+  }
+  max_rows_until_met = std::max(max_rows_until_met, other.max_rows_until_met);
+  if (other.block_rows > block_rows) {
+    block_rows = other.block_rows;
+    warm_up_rows = other.warm_up_rows;
+    checkpoint_rows = other.checkpoint_rows;
+  }
+  return *this;
+}
+
 std::string_view to_string(Backend backend) {
   switch (backend) {
     case Backend::cpu:
@@ -70,8 +87,11 @@ std::ostream& operator<<(std::ostream& out, const Report& report) {
   print_speculation(text, report);
   text << "rows      " << report.rows << "; executed " << report.rows_executed << " (" << report.rows_reexecuted()
        << " again, " << report.rows_warming_up << " warming up, " << report.rows_in_trials << " in trials, "
-       << report.rows_serial << " serially)\n"
-       << "time      " << Time{report.time()} << " (" << Time{report.compute_time} << " compute, "
+       << report.rows_serial << " serially";
+  if (report.rows_by_series > 0) text << ", " << report.rows_by_series << " in whole series";
+  text << ")\n";
+  if (report.largest_gap) text << "gap       " << std::scientific << *report.largest_gap << std::fixed << " at most\n";
+  text << "time      " << Time{report.time()} << " (" << Time{report.compute_time} << " compute, "
        << Time{report.transfer_time} << " transfer)";
   return out << text.str();
 }

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,8 @@ struct Report : Counts {
   std::string reason = "asked for";  ///< why this back end ran
   std::string hardware;              ///< the instruction set or the device
   Index threads = 1;                 ///< the most that ran at once
+
+  std::optional<double> largest_gap;  ///< with a tolerance: the most that it has changed any float of a state
 
   Seconds transfer_time{};  ///< moving data between host and device
   Seconds compute_time{};   ///< the rest of the call, with launches and waits

@@ -8,6 +8,7 @@
 #include <specwave/engine/counts.hpp>
 #include <specwave/engine/options.hpp>
 #include <specwave/engine/planner.hpp>
+#include <specwave/engine/prior.hpp>
 #include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/pass.hpp>
@@ -17,12 +18,6 @@
 
 namespace specwave::detail {
 
-/// What is known of a loop before its first pass.
-struct Prior {
-  Index forgetting = 0;  ///< as Memory has it
-  float stake = 0;       ///< credit on top for the first window
-};
-
 /// Chooses each pass from what the last one did. It sees counts and costs, never a state.
 class Scheduler {
  public:
@@ -30,6 +25,7 @@ class Scheduler {
       : options_(options),
         capacity_(capacity),
         counts_{.rows = rows},
+        series_(prior.series),
         credit_(credit_cap() + prior.stake),
         stretch_(first_stretch()),
         memory_{.forgetting = prior.forgetting} {
@@ -50,6 +46,8 @@ class Scheduler {
     Next next = Next::open_window;
     if (pass_.kind == PassKind::serial) {
       after_serial();
+    } else if (pass_.kind == PassKind::by_series) {
+      after_series(tally);
     } else {
       if (!is_waived()) credit_ -= cost;
       attempt_.cost += cost;
@@ -87,6 +85,9 @@ class Scheduler {
     return options_.always_speculate || (options_.block_rows && !has_lost_ && rounds_ < 2);
   }
 
+  SPECWAVE_FN bool has_series() const { return series_.count > 1 && !options_.always_speculate; }
+  SPECWAVE_FN float cost_by_series() const { return planner().cost_by_series(series_, counts_.rows); }
+
   SPECWAVE_FN float spendable() const { return is_waived() ? std::numeric_limits<float>::infinity() : credit_; }
 
   SPECWAVE_FN void open_window() {
@@ -101,7 +102,16 @@ class Scheduler {
     // Credit beyond the cap is time already gained. It is staked only as far as larger windows still save overhead.
     if (proven_rows_ > 0) credit_ = std::min(credit_, std::max(credit_cap(), plan.ample_credit()));
     Window window = plan.window(proven_rows_, spendable());
-    if (serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || plan.can_pay(window))) {
+    const bool can_speculate = serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || plan.can_pay(window));
+    if (has_series() && !(can_speculate && is_waived())) {
+      const float cost = cost_by_series();
+      const float gain = tuning::min_gain_over_series;
+      if (can_speculate ? cost <= gain * plan.speculation_cost() : gain * cost < static_cast<float>(rows_left)) {
+        start(PassKind::by_series, plan.by_series(proven_rows_, series_));
+        return;
+      }
+    }
+    if (can_speculate) {
       if (guess_from_proven_) window.guess_stride = 0;
       start(PassKind::speculate, window);
       return;
@@ -152,6 +162,16 @@ class Scheduler {
     stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
   }
 
+  /// Any exception is real, but only the serial loop can tell which comes first.
+  SPECWAVE_FN void after_series(const Tally& tally) {
+    series_ = {};
+    if (tally.threw) {
+      serial_rows_due_ = pass_.window.rows;
+    } else {
+      prove(no_block);
+    }
+  }
+
   SPECWAVE_FN Next after_round(const Tally& tally) {
     const Window& window = pass_.window;
     ++rounds_;
@@ -196,6 +216,8 @@ class Scheduler {
     // Rounds up to the length that the loop was known to need were paid for when the window opened.
     const bool was_planned = 2 * (attempt_.rows_since_guess - window.block_rows) < 3 * memory_.forgetting;
     const bool affordable = was_planned || loss <= spendable() + (is_local() ? overdraft() : 0);
+    // The credit is counted against the serial loop, and a batch has a far cheaper way out.
+    if (has_series() && attempt_.cost + loss > cost_by_series()) return give_up();
     if (is_trial_due(affordable)) {
       attempt_.trial_due = 2 * std::max(attempt_.trial_due, attempt_.stalled_rounds);
       attempt_.has_tried = true;
@@ -244,6 +266,7 @@ class Scheduler {
     counts_.rows_warming_up += tally.warm_up_rows;
     if (tally.threw) ++counts_.rounds_that_threw;
     if (pass_.kind == PassKind::serial) counts_.rows_serial += tally.rows;
+    if (pass_.kind == PassKind::by_series) counts_.rows_by_series += tally.rows;
     if (pass_.kind == PassKind::trial) counts_.rows_in_trials += tally.rows;
     if (pass_.kind == PassKind::speculate) {
       ++counts_.rounds;
@@ -268,6 +291,7 @@ class Scheduler {
   Capacity capacity_;
   Counts counts_;
   Pass pass_;
+  SeriesLengths series_;  ///< one series, once whole ones must no longer run at once
 
   Index proven_rows_ = 0;
   float credit_;

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <specwave/engine/buffer.hpp>
+#include <specwave/engine/call.hpp>
 #include <specwave/engine/dispatch.hpp>
-#include <specwave/engine/guess.hpp>
 #include <specwave/engine/options.hpp>
-#include <specwave/engine/ranges.hpp>
 #include <specwave/engine/report.hpp>
-#include <specwave/engine/step.hpp>
+#include <specwave/engine/signature.hpp>
 #include <specwave/kernels/stopwatch.hpp>
 
 #include <cstddef>
@@ -17,79 +16,84 @@
 namespace specwave {
 
 /// What `solve_into` returns.
-template <class State>
+template <class End>
 struct Run {
-  State end;  ///< the state after the last row
+  End end;  ///< the state after the last row; Discard for a batch, whose ends go where `with_ends` says
   Report report;
 };
 
 /// What `solve` returns.
-template <class Outputs, class State>
+template <class Outputs, class End>
 struct Result {
   Outputs outputs;  ///< a Buffer; a Table for a registry; Discard for a step that returns nothing
-  State end;        ///< the state after the last row
+  End end;          ///< the state after the last row; for a batch, a Buffer or Table with each series'
   Report report;
 };
 
 namespace detail {
 
-template <class Input>
-using InputOf = typename decltype(source_of(std::declval<const Input&>()))::Value;
-
-/// Fails the build with the first reason why this is no solve, and returns whether it is one.
-template <class Step, class Start, class Input>
-constexpr bool check_call() {
-  static_assert(InputRange<const Input>,
-                "specwave: the input must be a contiguous range, a device range or specwave::rows(n)");
-  if constexpr (InputRange<const Input>) {
-    return check_step<BareStep<Step>, Start, InputOf<Input>>();
-  } else {
-    return false;
-  }
-}
-
-/// The same for the output of a call that `check_call` accepts.
-template <class Step, class State, class Input, class Output>
-constexpr bool check_output() {
-  if constexpr (std::is_same_v<std::remove_cv_t<Output>, Discard>) {
-    return true;
-  } else if constexpr (!OutputRange<Output>) {
-    static_assert(OutputRange<Output>,
-                  "specwave: the output must be a writable contiguous range, a device range or specwave::discard");
-    return false;
-  } else if constexpr (is_registry<Step>) {
-    constexpr bool takes_cells = std::is_same_v<ElementOf<Output>, typename Step::Cell>;
-    static_assert(takes_cells, "specwave: a registry writes a flat range of its cell type, row after row");
-    return takes_cells;
-  } else {
-    constexpr bool converts =
-        std::is_convertible_v<CallResult<Step, State, Input>, ElementOf<Output>> && Plain<ElementOf<Output>>;
-    static_assert(converts, "specwave: what the step returns does not convert to the output's element type");
-    return converts;
-  }
-}
-
-template <class State, class Input, class Step>
-auto allocate_outputs([[maybe_unused]] const Step& step, [[maybe_unused]] std::size_t rows) {
+/// Room for `count` outputs or states.
+template <class Value, class Step>
+auto allocate_values([[maybe_unused]] const Step& step, [[maybe_unused]] Index count) {
   if constexpr (is_registry<Step>) {
-    return Table<typename Step::Cell>(rows, static_cast<std::size_t>(step.size()));
-  } else if constexpr (std::is_void_v<CallResult<Step, State, Input>>) {
+    return Table<typename Step::Cell>(static_cast<std::size_t>(count), static_cast<std::size_t>(step.size()));
+  } else if constexpr (std::is_void_v<Value>) {
     return Discard{};
   } else {
-    return Buffer<CallResult<Step, State, Input>>(rows);
+    return Buffer<Value>(static_cast<std::size_t>(count));
   }
 }
 
-/// What `allocate_outputs` returned, as an output range.
-template <class Outputs>
-decltype(auto) values_of(Outputs& outputs) {
-  if constexpr (requires { outputs.cells(); }) {
-    return outputs.cells();
+/// What `allocate_values` returned, as an output range.
+template <class Values>
+decltype(auto) range_of(Values& values) {
+  if constexpr (requires { values.cells(); }) {
+    return values.cells();
   } else {
-    return outputs;
+    return values;
   }
 }
 
+template <class Step, class Start, class Input, class Output>
+auto make_call(const Step& step, const Start& start, const Input& input, Output& output, const Options& options, Progress* stream) {
+  return Call<Step, Start, decltype(arranged(input)), decltype(as_output(output))>(step, start, arranged(input), as_output(output), options, stream);
+}
+
+inline namespace SPECWAVE_DIALECT {
+
+/// `solve_into` and `solve`, as the next chunk of `stream` unless that is null.
+template <class Backend, class Step, class Start, class Input, class Output>
+auto run_into(Backend& backend, const Step& step, const Start& start, const Input& input, Output&& output,
+              const Options& options, Progress* stream) {
+  if constexpr (check_call<Step, Start, Input>()) {
+    if constexpr (check_outputs<Step, Start, Input, std::remove_reference_t<Output>>()) {
+      const Stopwatch watch;
+      Report report;
+      auto end = dispatch(backend, make_call(step, start, input, output, options, stream), report);
+      report.compute_time = watch.elapsed() - report.transfer_time;
+      return Run<decltype(end)>{std::move(end), std::move(report)};
+    }
+  }
+}
+
+template <class Backend, class Step, class Start, class Input>
+auto run_into_new(Backend& backend, const Step& step, const Start& start, const Input& input, const Options& options,
+                  Progress* stream) {
+  if constexpr (check_call<Step, Start, Input>()) {
+    const Layout layout = layout_of(arranged(input));
+    auto outputs = allocate_values<OutputOf<Step, Start, Input>, BareStep<Step>>(bare_step(step), layout.rows);
+    if constexpr (decltype(arranged(input))::is_batch) {
+      auto ends = allocate_values<StateOf<BareStep<Step>, Start>, BareStep<Step>>(bare_step(step), layout.series);
+      auto run = run_into(backend, step, start, input, with_ends(range_of(outputs), range_of(ends)), options, stream);
+      return Result<decltype(outputs), decltype(ends)>{std::move(outputs), std::move(ends), std::move(run.report)};
+    } else {
+      auto run = run_into(backend, step, start, input, range_of(outputs), options, stream);
+      return Result<decltype(outputs), decltype(run.end)>{std::move(outputs), std::move(run.end), std::move(run.report)};
+    }
+  }
+}
+
+}  // namespace SPECWAVE_DIALECT
 }  // namespace detail
 
 inline namespace SPECWAVE_DIALECT {
@@ -102,25 +106,14 @@ inline namespace SPECWAVE_DIALECT {
 /// The step must be a pure function of its state and input. It may be called more than once for a row, from several
 /// threads, and on states that the loop itself never reaches.
 ///
-/// `output` is a host or device range with one value for each row, apart from the input, or `discard`. Bad arguments
-/// throw std::invalid_argument before anything is written. On the CPU, whatever the loop would throw comes through, and
-/// leaves the outputs unspecified. The call returns when the work is done.
+/// `input` is a host or device range, or one of the views in inputs.hpp. `output` is a range with one value for each
+/// row, apart from the input, or one of the views in outputs.hpp. Bad arguments throw std::invalid_argument before
+/// anything is written. On the CPU, whatever the loop would throw comes through, and leaves the outputs unspecified. The
+/// call returns when the work is done.
 template <class BackendType, class Step, class Start, class Input, class Output>
 auto solve_into(BackendType&& backend, const Step& step, const Start& start, const Input& input, Output&& output,
                 const Options& options = {}) {
-  using Bare = detail::BareStep<Step>;
-  using State = detail::StateOf<Bare, Start>;
-  if constexpr (detail::check_call<Step, Start, Input>()) {
-    if constexpr (detail::check_output<Bare, State, detail::InputOf<Input>, std::remove_reference_t<Output>>()) {
-      const detail::Stopwatch watch;
-      const detail::Call<Bare, State, Step, Input, std::remove_reference_t<Output>> call(step, start, input, output,
-                                                                                         options);
-      Report report;
-      State end = detail::dispatch(backend, call, report);
-      report.compute_time = watch.elapsed() - report.transfer_time;
-      return Run<State>{std::move(end), std::move(report)};
-    }
-  }
+  return detail::run_into(backend, step, start, input, output, options, nullptr);
 }
 
 /// `solve_into` new host memory.
@@ -130,14 +123,7 @@ auto solve_into(BackendType&& backend, const Step& step, const Start& start, con
 template <class BackendType, class Step, class Start, class Input>
 auto solve(BackendType&& backend, const Step& step, const Start& start, const Input& input,
            const Options& options = {}) {
-  using Bare = detail::BareStep<Step>;
-  using State = detail::StateOf<Bare, Start>;
-  if constexpr (detail::check_call<Step, Start, Input>()) {
-    auto outputs = detail::allocate_outputs<State, detail::InputOf<Input>, Bare>(
-        detail::bare_step(step), static_cast<std::size_t>(std::size(input)));
-    auto run = solve_into(backend, step, start, input, detail::values_of(outputs), options);
-    return Result<decltype(outputs), State>{std::move(outputs), std::move(run.end), std::move(run.report)};
-  }
+  return detail::run_into_new(backend, step, start, input, options, nullptr);
 }
 
 }  // namespace SPECWAVE_DIALECT

@@ -1,13 +1,18 @@
 // What a step must be, and the types that follow from it.
 #pragma once
 
+#include <specwave/engine/inputs.hpp>
 #include <specwave/engine/registry.hpp>
 #include <specwave/kernels/fields.hpp>
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/loop.hpp>
 
 #include <algorithm>
+#include <cstddef>
+#include <functional>
 #include <ranges>
+#include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -37,6 +42,8 @@ auto deduce_state() {
   } else if constexpr (HasSignature<Step>) {
     using First = typename decltype(first_parameter(std::declval<const Step&>()))::type;
     return std::type_identity<std::remove_cvref_t<First>>{};
+  } else if constexpr (is_per_series<Start>) {
+    return std::type_identity<typename Start::Value>{};
   } else {
     return std::type_identity<Start>{};
   }
@@ -46,9 +53,23 @@ auto deduce_state() {
 template <class Step, class Start>
 using StateOf = typename decltype(deduce_state<Step, Start>())::type;
 
-template <class Step, class State, class Input>
-concept TakesTemporaryState =
-    std::is_invocable_v<const Step&, State, const Input&> || std::is_invocable_v<const Step&, State>;
+template <class Step, class State>
+auto deduce_stored_state() {
+  if constexpr (is_registry<Step>) {
+    return std::type_identity<typename Step::Cell>{};
+  } else {
+    return std::type_identity<State>{};
+  }
+}
+
+/// What a range of states is made of: states, or a registry's cells.
+template <class Step, class State>
+using StoredState = typename decltype(deduce_stored_state<Step, State>())::type;
+
+template <class Input>
+constexpr bool has_float = std::is_floating_point_v<Input>;
+template <class... Values>
+constexpr bool has_float<std::tuple<Values...>> = (has_float<Values> || ...);
 
 template <class Step, class State, class Input>
 using CallResult = std::remove_cvref_t<decltype(call_with_input(std::declval<const Step&>(),
@@ -73,7 +94,9 @@ constexpr bool check_step() {
   if constexpr (!Plain<Input>) {
     static_assert(never,
                   "specwave: an input must be a plain value: default-constructible, assignable, owning no memory");
-  } else if constexpr (!ConvertsToState<Step, State, Start>) {
+  } else if constexpr (is_per_series<Start> && !requires { requires std::is_same_v<typename Start::Value, StoredState<Step, State>>; }) {
+    static_assert(never, "specwave: a start per_series is a range of states, or of cells for a registry");
+  } else if constexpr (!is_per_series<Start> && !ConvertsToState<Step, State, Start>) {
     static_assert(never, "specwave: the start does not convert to the state, which is the step's first parameter");
   } else if constexpr (is_registry<Step>) {
     constexpr bool converts =
@@ -84,11 +107,11 @@ constexpr bool check_step() {
     return Step::template check_columns<Input>();
   } else if constexpr (!Plain<State>) {
     static_assert(never, "specwave: a state must be a plain value: default-constructible, copyable, owning no memory");
-  } else if constexpr (!HasSignature<Step> && std::is_integral_v<State> && std::is_floating_point_v<Input>) {
+  } else if constexpr (!HasSignature<Step> && std::is_integral_v<State> && has_float<Input>) {
     static_assert(never, "specwave: a generic step takes the start's type, and an integer would truncate: write 0.f");
-  } else if constexpr (TakesTemporaryState<Step, State, Input>) {
+  } else if constexpr (CallableWithInput<Step, Input, State>) {
     static_assert(never, "specwave: a step updates its state, so it must take it as State& (or auto&), not by value");
-  } else if constexpr (!CallableWithInput<Step, Input, State>) {
+  } else if constexpr (!CallableWithInput<Step, Input, State&>) {
     static_assert(never, "specwave: a step is called as step(State&, input) or step(State&), and must be const");
   } else {
     using Output = CallResult<Step, State, Input>;
@@ -99,6 +122,24 @@ constexpr bool check_step() {
     return is_plain;
   }
   return false;
+}
+
+/// The values that a state or an output fills in a range. Throws std::invalid_argument for an empty registry.
+template <class Step>
+Index cells_of([[maybe_unused]] const Step& step) {
+  if constexpr (is_registry<Step>) {
+    check_row_width(static_cast<std::size_t>(step.size()), step.size(), "");
+    return step.size();
+  } else {
+    return 1;
+  }
+}
+
+/// Tells one step's parameters from another's. A wrong answer only costs time, so the first bytes are enough.
+template <class Step>
+std::size_t hash_of(const Step& step) {
+  constexpr std::size_t bytes = std::is_empty_v<Step> ? 0 : std::min<std::size_t>(sizeof(Step), 256);
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&step), bytes});
 }
 
 /// Converts a start or a guess. Throws std::invalid_argument, calling it `name`, for a row of the wrong width.

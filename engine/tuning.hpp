@@ -7,7 +7,7 @@ namespace specwave::detail::tuning {
 
 /// The credit's start, and its cap while a window struggles, as a share of the rows; and what a serial row earns. They
 /// bound the time lost to a loop that never forgets, and leave room for trials and errors under 1.15 times the loop.
-constexpr float credit_share = 0.07F;
+constexpr float credit_share = 0.06F;
 constexpr float serial_row_earning = 0.02F;
 
 /// A short input has room for only one window, whose blocks are about as long as the loop's memory and need three or
@@ -86,6 +86,29 @@ constexpr Index rows_per_sampled_row = 150;
 constexpr Index least_sampled_input_rows = 32'768;
 constexpr float least_trusted_speed_up = 2;
 
+/// Whole series need no validation and cannot lose, so speculation within them has to promise this much more. Where
+/// there is none, they run at once if that promises as much over the serial loop.
+constexpr float min_gain_over_series = 1.25F;
+
+/// Blocks of whole series are a multiple of this many rows where that costs little, which keeps them aligned.
+constexpr Index series_block_multiple = 32;
+
+// Chunks and candidates.
+
+/// Host data crosses the bus in chunks of up to this size, which take a millisecond: long beside a launch, and short
+/// enough that two of them in pinned memory are soon allocated.
+constexpr Index max_chunk_transfer_bytes = 32 << 20;
+
+/// A back end keeps this much for the sums, marks and proposals of one chunk, at most.
+constexpr Index max_chunk_scratch_bytes = 512 << 20;
+
+/// Candidates meet a seam every 256 rows, where it costs a few percent.
+constexpr int candidate_seam_shift = 8;
+
+/// On the GPU they cost five more launches, in which one thread runs this many rows. And so many series are faster alone.
+constexpr Index least_rows_for_gpu_candidates = 4096;
+constexpr Index series_that_fill_gpu = 4096;
+
 // Estimates, from an H100 in a Xeon server.
 
 /// Creating a CUDA context; a launch with its wait; pageable memory across the bus; one core's memory traffic.
@@ -104,6 +127,16 @@ constexpr Index max_estimated_rounds = 4;
 
 /// What `Auto` assumes of the slowest block before it has looked.
 constexpr Index assumed_forgetting_rows = 2 * typical_forgetting_rows;
+
+/// Where its estimates lie within this factor, `Auto` gives each back end a few of a call's repeats; the first of them
+/// pays for fresh memory. It starts afresh after a call that takes far longer than the best, and now and then.
+constexpr double close_estimates = 3;
+constexpr int calls_per_try = 3;
+constexpr double history_surprise = 3;
+constexpr int calls_per_history = 256;
+
+/// Data that has stopped forgetting is slow on the GPU, so each call there is looked at again if that costs no more.
+constexpr double cheap_look_share = 0.05;
 
 /// Where much is at stake, this many places show whether the loop forgets. `Auto` gives each this share of the GPU's
 /// expected gain, in each of two runs.

@@ -1,8 +1,8 @@
 // How one cell of a narrow grid is computed from its column's functor.
 #pragma once
 
+#include <specwave/kernels/call.hpp>
 #include <specwave/kernels/config.hpp>
-#include <specwave/kernels/loop.hpp>
 
 #include <cassert>
 #include <type_traits>
@@ -38,20 +38,26 @@ class At {
   Cells row_;
 };
 
+/// A fold's `start` member as a functor.
+template <class Functor>
+struct StartOf {
+  const Functor& fold;
+
+  SPECWAVE_CALLS_USER_CODE
+  template <class... Inputs>
+    requires requires(const Functor& functor, const Inputs&... inputs) { functor.start(0, inputs...); }
+  SPECWAVE_FN SPECWAVE_INLINE auto operator()(int column, const Inputs&... inputs) const {
+    return fold.start(column, inputs...);
+  }
+};
+
 /// A functor with a `start` member is taken for a fold, and then has to be a whole one.
 template <class Functor, class Input>
-concept StartsWithInput = requires(const Functor& fold, const Input& input) { fold.start(0, input); };
-template <class Functor, class Input>
-concept Fold = StartsWithInput<Functor, Input> || requires(const Functor& fold) { fold.start(0); };
+concept Fold = CallableWithInput<StartOf<Functor>, Input, int&>;
 
-SPECWAVE_CALLS_USER_CODE
 template <class Functor, class Input>
 SPECWAVE_FN SPECWAVE_INLINE auto start_fold(const Functor& fold, int column, const Input& input) {
-  if constexpr (StartsWithInput<Functor, Input>) {
-    return fold.start(column, input);
-  } else {
-    return fold.start(column);
-  }
+  return call_with_input(StartOf<Functor>{fold}, input, column);
 }
 
 template <class Functor, class Input>
@@ -77,7 +83,7 @@ concept WholeFold = requires(const Functor& fold, FoldSum<Functor, Input>& sum, 
 } && (FoldsLeft<Functor, FoldSum<Functor, Input>, Cell> || !NamesLeft<Functor>);
 
 template <class Functor, class Cell, class Input>
-concept CellFunction = CallableWithInput<Functor, Input, const At<const Cell*>> &&
+concept CellFunction = CallableWithInput<Functor, Input, const At<const Cell*>&> &&
                        requires(const Functor& functor, const Input& input, const At<const Cell*>& at) {
                          static_cast<Cell>(call_with_input(functor, input, at));
                        };

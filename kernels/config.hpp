@@ -18,6 +18,9 @@
 
 #define SPECWAVE_INLINE inline __attribute__((always_inline))
 
+/// Marks a lambda that is part of a kernel.
+#define SPECWAVE_INLINE_LAMBDA __attribute__((always_inline))
+
 #ifdef __NVCC__
 // nvcc only warns when a SPECWAVE_FN function calls a host-only one, and then drops the call.
 #pragma nv_diag_error 20011

@@ -189,6 +189,16 @@ SPECWAVE_FN SPECWAVE_INLINE void store_canonical(T value, std::byte* bytes) {
 }
 
 template <class T>
+SPECWAVE_FN bool same_bits(const T& a, const T& b) {
+  std::byte bytes[2][sizeof(T)];
+  store_canonical(a, bytes[0]);
+  store_canonical(b, bytes[1]);
+  bool is_same = true;
+  for (std::size_t i = 0; i < sizeof(T); ++i) is_same = is_same && bytes[0][i] == bytes[1][i];
+  return is_same;
+}
+
+template <class T>
 SPECWAVE_FN SPECWAVE_INLINE T load_value(const std::byte* bytes) {
   T value;
   memcpy(static_cast<void*>(&value), bytes, sizeof(T));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/series.hpp>
 #include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -57,10 +58,16 @@ constexpr int max_checkpoints = count_checkpoints(tuning::max_checkpoint_units);
 
 enum class PassKind {
   serial,     ///< runs the window's one block from the proven state
+  by_series,  ///< runs the rest of a batch in blocks of whole series, which need no validation
   speculate,  ///< runs block 0 from the proven state and the others from a guess
   repair,     ///< runs each inconsistent block from its predecessor's end, until it meets its earlier run
   trial,      ///< runs one proven block from the boundary before its own, writing nothing
   done
+};
+
+struct Span {
+  Index first_row;
+  Index rows;
 };
 
 struct Pass {
@@ -72,6 +79,13 @@ struct Pass {
   Index proven_block = no_block;
   /// Ends are kept twice, so that no block sees an end written in its own pass. This side holds the current ones.
   int side = 0;
+
+  /// A block's rows. By series, each boundary moves on to where a series begins, which leaves some blocks empty.
+  SPECWAVE_FN Span span_of(Index block, const Batch& batch) const {
+    if (kind != PassKind::by_series) return {window.first_row_of(block), window.rows_of(block)};
+    const Index first_row = block == 0 ? window.first_row : batch.next_begin(window.first_row_of(block));
+    return {first_row, batch.next_begin(window.first_row_of(block + 1)) - first_row};
+  }
 };
 
 /// What one pass did.

@@ -78,6 +78,9 @@ constexpr int lane_timing_attempts = 3;
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
 constexpr double min_loop_nanoseconds = 5000;
 
+/// Small jobs around a solve take about a nanosecond for each value, and a thread is woken for no fewer than these.
+constexpr Index least_values_per_thread = 25'000;
+
 }  // namespace cpu
 
 namespace gpu {
@@ -95,6 +98,15 @@ constexpr std::size_t static_shared_bytes = 1024;
 /// faster, and leaves room for only half the warps that a step with much arithmetic needs.
 constexpr std::size_t tile_bytes = 256;
 constexpr std::size_t max_tile_rows = 64;
+
+/// With many columns, tiles shrink until a multiprocessor has room for four warps.
+constexpr std::size_t max_shared_bytes_per_warp = 55 << 10;
+
+/// Unaligned runs move this many at a time, so that their trips to memory overlap.
+constexpr int irregular_runs_at_once = 4;
+
+/// A larger parameter of a series stays in memory, and leaves the registers to the state.
+constexpr std::size_t max_held_bytes = 128;
 
 /// A wide output gets a larger tile, so that four rows of a 32-column grid can overlap in one thread.
 constexpr std::size_t wide_tile_bytes = 512;
@@ -129,8 +141,19 @@ constexpr std::size_t constant_cache_bytes = 2 << 10;
 /// A kernel's arguments may take 32 KiB in all.
 constexpr std::size_t max_argument_bytes = 30 << 10;
 
-/// Host data up to this size crosses inside the launch, through pinned memory; a separate copy takes 8 us to start.
+/// A host range up to this size crosses inside the launch, through pinned memory; a separate copy takes 8 us to start.
+/// The stage has room for one such range, a loop and some small change.
 constexpr std::size_t max_staged_bytes = std::size_t{1} << 20;
+constexpr std::size_t stage_bytes = max_staged_bytes + max_staged_bytes / 4;
+
+/// Copying this much takes one core about as long as waking another.
+constexpr Index least_bytes_per_copying_thread = 256 << 10;
+
+/// Eight neighbours cover a sector of floats, and each has eight loads in flight.
+constexpr int threads_per_group = 8;
+
+/// Small kernels loop over their items with this many thread blocks, which fills a multiprocessor twice.
+constexpr int job_blocks_per_multiprocessor = 32;
 
 /// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
 /// word of its state, and a little longer when it shares a warp or a scheduler.

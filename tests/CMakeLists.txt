@@ -15,6 +15,7 @@ specwave_tests(cpu_tests
   cpu_test.cpp
   exceptions_test.cpp
   grids_test.cpp
+  parts_test.cpp
   probe_test.cpp
   registry_test.cpp
   report_test.cpp
@@ -22,7 +23,7 @@ specwave_tests(cpu_tests
   steps_test.cpp)
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
-  specwave_tests(cuda_tests cuda_test.cu grids_test.cu report_test.cu steps_test.cu)
+  specwave_tests(cuda_tests cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu)
   specwave_program(with_gpu support/with_gpu.cpp)
 endif()
 

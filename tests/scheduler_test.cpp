@@ -32,12 +32,15 @@ class ModelledExecutor {
 
   Tally run(const Pass& pass) {
     const Tally tally = real_.run(pass);
-    total_cost +=
-        pass.kind == PassKind::serial ? capacity_.overhead(1) + static_cast<float>(tally.rows) : cost(pass, tally);
+    if (pass.kind == PassKind::serial) {
+      total_cost += capacity_.overhead(1) + static_cast<float>(tally.rows);
+    } else if (pass.kind == PassKind::by_series) {
+      total_cost += capacity_.cost(tally.blocks, tally.rows / tally.blocks);
+    } else {
+      total_cost += cost(pass, tally);
+    }
     return tally;
   }
-
-  float end(const Pass& pass) const { return load_value<float>(real_.proven(pass)); }
 
   double total_cost = 0;
 
@@ -58,15 +61,28 @@ class Budget : public testing::TestWithParam<Machine> {
 
   /// The modelled time, as a share of the plain loop's. Like `Cuda`, it passes on what a solve has learnt.
   template <class Step>
-  double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}) {
+  double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}, Index series = 1) {
     std::vector<float> outputs(input.size());
-    const Call<Step, float, Step, std::vector<float>, std::vector<float>> call(step, 1.F, input, outputs, options);
-    const cpu::LoopKernel kernel(call.loop, specwave::best_instruction_set());
+    const Batch batch{.count = series, .rows = std::ssize(input), .longest = std::ssize(input) / series};
+    const float start = 1;
+    const States<float> starts(Extent{.first = Extent::of(&start, 1).first, .count = series});
+    const Loop<Step, float, decltype(guess_of<float, float>(step)), Source<false, ByRow<float>>, Sink<false, Store<float>>, ManySeries<float>>
+        loop{step, {}, {{ByRow<float>{{input.data()}}}}, {{Store<float>{{outputs.data()}}}}, {batch, starts, starts, {}}, {}};
+    const cpu::LoopKernel kernel(loop, specwave::best_instruction_set());
     ModelledExecutor executor(kernel, GetParam().capacity);
-    Scheduler scheduler(call.loop.rows, options, executor.capacity(), {options.block_rows ? 0 : forgetting_});
+    Prior prior = prior_of(loop);
+    prior.forgetting = options.block_rows ? 0 : forgetting_;
+    Scheduler scheduler(batch.rows, options, executor.capacity(), prior);
     run_schedule(scheduler, executor);
     if (!options.block_rows) forgetting_ = scheduler.forgetting();
-    EXPECT_TRUE(matches(outputs, executor.end(scheduler.pass()), plain_loop(step, 1.F, input)));
+
+    std::vector<float> expected(input.size());
+    float state = start;
+    for (std::size_t row = 0; row < input.size(); ++row) {
+      if (static_cast<Index>(row) % batch.longest == 0) state = start;
+      expected[row] = step(state, input[row]);
+    }
+    EXPECT_TRUE(same(outputs, expected));
     return executor.total_cost / static_cast<double>(input.size());
   }
 

@@ -119,11 +119,11 @@ class ColumnListKernel final : public Kernel {
   using Cell = typename State::value_type;
 
   ColumnListKernel(const Loop& loop, InstructionSet set)
-      : Kernel({loop.rows, loop.start.size() * sizeof(Cell), Runner::workspace_bytes(loop.step.list().width()),
-                tuning::cpu::more_lanes, 1},
+      : Kernel({loop.segments.batch, static_cast<std::size_t>(loop.step.size()) * sizeof(Cell),
+                grid_workspace_bytes<Cell, lanes>(loop.step.size()), lanes, 1},
                set),
         loop_(loop),
-        width_(loop.start.size()) {}
+        width_(static_cast<std::size_t>(loop.step.size())) {}
 
   State read_state(const std::byte* state) const {
     State row(width_);
@@ -131,7 +131,7 @@ class ColumnListKernel final : public Kernel {
     return row;
   }
 
-  void start_state(std::byte* state) const override { write_state(loop_.start, state); }
+  void start_state(std::byte* state) const override { write_state(loop_.start(), state); }
 
   void default_boundary(Index row, std::byte* state) const override { write_state(loop_.default_boundary(row), state); }
 
@@ -139,41 +139,34 @@ class ColumnListKernel final : public Kernel {
     Cell* above = new (stretch.workspace) Cell[2 * width_];
     Cell* row = above + width_;
     for (std::size_t j = 0; j < width_; ++j) above[j] = load_value<Cell>(stretch.states + j * sizeof(Cell));
+    const Column<Cell> cells = stored_column<Cell>(loop_.sink);
+    Cursor cursor = loop_.cursor_at(*stretch.first_rows);
     for (Index number = *stretch.first_rows, end = number + stretch.rows; number < end; ++number) {
-      loop_.step.list().compute(instruction_set(), above, row, static_cast<int>(width_), source()[number]);
-      if (stretch.store && cells() != nullptr)
-        std::copy_n(row, width_, cells() + static_cast<std::size_t>(number) * width_);
+      const auto input = static_cast<Input>(loop_.source.at(cursor.series, number));
+      loop_.step.list().compute(instruction_set(), above, row, static_cast<int>(width_), input);
+      if (stretch.store && cells) std::copy_n(row, width_, &cells[number]);
       std::swap(above, row);
+      if constexpr (Loop::has_stops) {
+        if (number + 1 != cursor.stop) continue;
+        State state(above, above + width_);
+        loop_.cross(cursor, state, stretch.store);
+        std::ranges::copy(state, above);
+      }
     }
     write_state(above, stretch.states);
   }
 
   void run_lanes(const Stretch& stretch) const override {
-    Runner::run(instruction_set(), static_cast<int>(width_), source(), cells(), stretch,
-                [this](const typename Runner::Row& row) { loop_.step.list().compute(instruction_set(), row); });
+    const auto compute_row = [this](const auto& row) { loop_.step.list().compute(instruction_set(), row); };
+    GridBody<Loop, Input, lanes, decltype(compute_row)> body(instruction_set(), loop_.step.size(),
+                                                             stored_column<Cell>(loop_.sink), stretch, compute_row);
+    run_in_lockstep(instruction_set(), loop_, stretch, body);
   }
 
  private:
   /// The functors were compiled for one input type, to which the loop's own converts.
-  struct ConvertingSource {
-    using Value = typename Loop::Step::Input;
-    typename Loop::Source source;
-
-    Value operator[](Index row) const { return static_cast<Value>(source[row]); }
-  };
-  using Source = std::conditional_t<std::is_same_v<typename Loop::Input, typename Loop::Step::Input>,
-                                    typename Loop::Source, ConvertingSource>;
-  using Runner = LaneGrid<Cell, Source, tuning::cpu::more_lanes>;
-
-  Source source() const { return {loop_.source}; }
-
-  Cell* cells() const {
-    if constexpr (writes_array<typename Loop::Sink>) {
-      return loop_.sink.data;
-    } else {
-      return nullptr;
-    }
-  }
+  using Input = typename Loop::Step::Input;
+  static constexpr int lanes = tuning::cpu::more_lanes;
 
   template <class Cells>
   void write_state(const Cells& row, std::byte* state) const {

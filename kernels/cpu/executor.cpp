@@ -9,13 +9,15 @@
 #include <atomic>
 #include <mutex>
 #include <span>
+#include <utility>
+#include <vector>
 
 namespace specwave::detail::cpu {
 
 namespace tuned = tuning::cpu;
 
 Executor::Executor(const Kernel& kernel, Resources& resources, const Request& request)
-    : kernel_(kernel), blocks_(resources.blocks), timed_(request.timed) {
+    : kernel_(kernel), blocks_(resources.blocks), timed_(request.timed), row_multiple_(request.row_multiple) {
   const Kernel::Shape& shape = kernel.shape();
   const std::size_t group_bytes = LaneGroup::memory_bytes(shape);
   times_.lanes = shape.lanes;
@@ -23,7 +25,7 @@ Executor::Executor(const Kernel& kernel, Resources& resources, const Request& re
   serial_time_ = times_.serial;
   wave_time_ = times_.group;
 
-  const double lane_time = times_.group / times_.lanes * static_cast<double>(shape.rows);
+  const double lane_time = times_.group / times_.lanes * static_cast<double>(shape.batch.rows);
   if (workers_for(lane_time, 2) > 1) threads_ = workers_for(lane_time, available_threads(request.max_threads));
   lane_memory_ = resources.lanes.reserve(group_bytes * static_cast<std::size_t>(threads_));
 
@@ -41,7 +43,7 @@ Capacity Executor::capacity() const {
           .pass_cost = timed_ ? static_cast<float>(pass_time(threads_) / serial_time_) : 0,
           .max_waves = threads_ > 1 ? tuned::max_waves : 1,
           .max_blocks = slots_.max_blocks,
-          .tile_rows = round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows),
+          .tile_rows = round_up(round_up(tuned::min_checkpoint_rows, kernel_.shape().tile_rows), row_multiple_),
           .group_lanes = times_.lanes,
           .group_pass_cost = timed_ ? static_cast<float>(pass_time(1) / serial_time_) : 0};
 }
@@ -69,9 +71,20 @@ void Executor::list_blocks(const Pass& pass) {
   const Ledger ledger(slots_, pass);
   std::byte* const scratch = lane_group(0).state(0);
   blocks_.clear();
+  if (pass.kind == PassKind::by_series) return list_longest_first(pass);
   for (Index block = pass.first_block; block < pass.end_block; ++block) {
     if (pass.kind != PassKind::repair || ledger.begin(block, scratch) != Begin::skip) blocks_.push_back(block);
   }
+}
+
+/// The lanes of a group then finish together, and no thread is left with a long block at the end.
+void Executor::list_longest_first(const Pass& pass) {
+  std::vector<std::pair<Index, Index>> by_length;
+  for (Index block = pass.first_block; block < pass.end_block; ++block) {
+    if (const Index rows = pass.span_of(block, kernel_.shape().batch).rows; rows > 0) by_length.emplace_back(-rows, block);
+  }
+  std::ranges::sort(by_length);
+  for (const auto& entry : by_length) blocks_.push_back(entry.second);
 }
 
 Tally Executor::run_listed(const Pass& pass) {
@@ -79,8 +92,9 @@ Tally Executor::run_listed(const Pass& pass) {
   const auto lanes = static_cast<std::size_t>(times_.lanes);
   const double row_time =
       std::min(static_cast<double>(count) * times_.serial, static_cast<double>(ceil_div(count, lanes)) * times_.group);
-  const Index rows = pass.kind == PassKind::repair ? std::min(pass.window.block_rows, repair_rows_)
-                                                   : pass.window.block_rows + pass.window.warm_up_rows;
+  Index rows = pass.window.block_rows + pass.window.warm_up_rows;
+  if (pass.kind == PassKind::repair) rows = std::min(pass.window.block_rows, repair_rows_);
+  if (pass.kind == PassKind::by_series) rows = pass.window.rows / std::ssize(blocks_);
   const int workers = workers_for(row_time * static_cast<double>(rows),
                                   static_cast<int>(std::min(count, static_cast<std::size_t>(threads_))));
   const std::size_t group_size = std::min(lanes, ceil_div(count, static_cast<std::size_t>(workers)));

@@ -26,6 +26,7 @@ class Executor {
     std::optional<int> max_threads;
     std::optional<Index> blocks;  ///< that a window may have, where the caller has fixed their length
     bool timed;                   ///< if not, every thread and lane is used without asking whether it pays
+    Index row_multiple = 1;       ///< of blocks and checkpoints, beside the kernel's own
   };
 
   /// Times the step, if asked to, and so may throw what its first rows throw.
@@ -50,6 +51,7 @@ class Executor {
  private:
   LaneGroup lane_group(int worker) const;
   void list_blocks(const Pass& pass);
+  void list_longest_first(const Pass& pass);
   Tally run_listed(const Pass& pass);
   int workers_for(double nanoseconds, int most) const;
   void learn(const Pass& pass, const Tally& tally, double nanoseconds);
@@ -57,6 +59,7 @@ class Executor {
   const Kernel& kernel_;
   std::vector<Index>& blocks_;  ///< that the current pass runs
   bool timed_;
+  Index row_multiple_;
   std::byte* lane_memory_ = nullptr;
   ByteSlots slots_;
   RowTimes times_;

@@ -5,7 +5,7 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cpu/lanes.hpp>
-#include <specwave/kernels/cpu/step_lanes.hpp>
+#include <specwave/kernels/cpu/lockstep.hpp>
 #include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -110,68 +110,95 @@ struct RowInLanes {
   }
 };
 
-template <class Cell, class Source, int kLanes>
-struct LaneGrid {
-  using Input = typename Source::Value;
-  using Row = RowInLanes<Cell, Input, kLanes>;
+/// The rows of a grid in all lanes; see `run_in_lockstep`. `compute_row(RowInLanes)` computes all columns.
+template <class Loop, class Input, int kLanes, class ComputeRow>
+class GridBody {
+ public:
+  using State = typename Loop::State;
+  using Cell = typename State::value_type;
+  static constexpr int lanes = kLanes;
+  static constexpr int tile_rows = tile_rows_for(Loop::Source::widest_bytes);
+  static constexpr bool is_compiled_apart = true;
 
-  static constexpr int input_rows = tile_rows_for(sizeof(Input));
-
-  static constexpr std::size_t workspace_bytes(int width) {
-    return 2 * static_cast<std::size_t>(width) * sizeof(Lanes<Cell, kLanes>);
+  /// The rows go to `cells`, if that is a column.
+  GridBody(InstructionSet set, int width, Column<Cell> cells, const Stretch& stretch, const ComputeRow& compute_row)
+      : compute_row_(compute_row),
+        width_(static_cast<std::size_t>(width)),
+        cells_(stretch.store ? cells : Column<Cell>{}),
+        state_mover_(set, width, Ahead::nothing),
+        writer_(set, cells.stride, Ahead::rows),
+        above_(new (stretch.workspace) Lanes<Cell, kLanes>[2 * width_]),
+        row_(above_ + width) {
+    writer_.aim(stretch.first_rows);
   }
 
-  /// `compute_row(Row)` computes all columns. The rows go to `cells`, unless that is null.
-  template <class ComputeRow>
-  static void run(InstructionSet set, int width, const Source& source, void* cells, const Stretch& stretch,
-                  const ComputeRow& compute_row) {
-    const auto columns = static_cast<std::size_t>(width);
-    const LaneMover<Cell, kLanes> state_mover(set, lane_numbers.data(), columns, Ahead::nothing);
-    const LaneReader<Source, kLanes> reader(set, source, stretch.first_rows);
-    const LaneMover<Cell, kLanes> writer(set, stretch.first_rows, columns, Ahead::rows);
-    auto* above = new (stretch.workspace) Lanes<Cell, kLanes>[2 * columns];
-    auto* row = above + width;
-    alignas(64) Lanes<Input, kLanes> inputs[input_rows];
+  void load(const std::byte* states) { state_mover_.load(states, width_, above_); }
+  void store(std::byte* states) const { state_mover_.store(states, width_, above_); }
 
-    state_mover.load(stretch.states, columns, above);
-    for (Index first = 0; first < stretch.rows; first += input_rows) {
-      const int rows = static_cast<int>(std::min<Index>(input_rows, stretch.rows - first));
-      reader.read(first, rows, inputs);
-      for (int i = 0; i < rows; ++i) {
-        compute_row(Row{above, row, &inputs[i], width});
-        if (stretch.store && cells != nullptr)
-          writer.store(static_cast<Cell*>(cells) + (first + i) * width, columns, row);
-        std::swap(above, row);
-      }
+  State get(int lane) const {
+    State cells;
+    if constexpr (requires { cells.resize(width_); }) cells.resize(width_);
+    for (std::size_t j = 0; j < width_; ++j) cells[j] = above_[j].get(lane);
+    return cells;
+  }
+
+  void set(int lane, const State& cells) {
+    for (std::size_t j = 0; j < width_; ++j) above_[j].set(lane, cells[j]);
+  }
+
+  template <class Reader>
+  void run(const Reader& reader, const Piece& piece) {
+    alignas(64) Lanes<Input, kLanes> spare;
+    for (int i = piece.begin; i < piece.end; ++i) {
+      compute_row_(RowInLanes<Cell, Input, kLanes>{above_, row_, &reader.row(i, spare), static_cast<int>(width_)});
+      if (cells_) writer_.store(&cells_[piece.tile_row + i], width_, row_);
+      std::swap(above_, row_);
     }
-    state_mover.store(stretch.states, columns, above);
   }
+
+  static void finish_tile(Index /*tile_row*/, int /*rows*/) {}
+
+ private:
+  const ComputeRow& compute_row_;
+  std::size_t width_;
+  Column<Cell> cells_;
+  LaneMover<Cell, kLanes> state_mover_;
+  LaneMover<Cell, kLanes> writer_;
+  Lanes<Cell, kLanes>* above_;
+  Lanes<Cell, kLanes>* row_;
 };
 
-/// LaneGrid for a Grid, whose columns are compiled as one piece.
+template <class Cell, int kLanes>
+constexpr std::size_t grid_workspace_bytes(int width) {
+  return 2 * static_cast<std::size_t>(width) * sizeof(Lanes<Cell, kLanes>);
+}
+
+/// Runs a Grid, whose columns are compiled as one piece.
 template <class Loop>
 struct GridLanes {
   using Grid = typename Loop::Step;
-  static constexpr bool has_fold = Grid::template has_fold<typename Loop::Input>;
-  static constexpr int lanes = has_fold || tuning::cpu::grids_need_more_lanes
+  using Cell = typename Grid::Cell;
+  using Input = typename Loop::Input;
+  static constexpr int lanes = Grid::template has_fold<Input> || tuning::cpu::grids_need_more_lanes
                                    ? tuning::cpu::more_lanes
-                                   : lanes_for<typename Grid::Cell, typename Loop::Input>;
-  using Runner = LaneGrid<typename Grid::Cell, typename Loop::Source, lanes>;
-
+                                   : lanes_for<Cell, Input>;
   static constexpr int tile_rows = 1;
-  static constexpr std::size_t workspace_bytes = Runner::workspace_bytes(Grid::width);
+  static constexpr std::size_t workspace_bytes = grid_workspace_bytes<Cell, lanes>(Grid::width);
 
   static void run(InstructionSet set, const Loop& loop, const Stretch& stretch) {
-    void* cells = nullptr;
-    if constexpr (writes_array<typename Loop::Sink>) cells = loop.sink.data;
-    Runner::run(set, Grid::width, loop.source, cells, stretch, [&](const typename Runner::Row& row) {
+    using Row = RowInLanes<Cell, Input, lanes>;
+    const auto compute_row = [&](const Row& row) {
       run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA {
-        const typename Runner::Row known_width{row.above, row.row, row.input, Grid::width};
+        const Row known_width{row.above, row.row, row.input, Grid::width};
         loop.step.for_each_group([&]<class Group>(const Group& group, int first) SPECWAVE_INLINE_LAMBDA {
           known_width.template compute<Grid::is_unrolled>(group, first, Group::count);
         });
       });
-    });
+    };
+    const auto rows = stored_column<typename Loop::State>(loop.sink);
+    const Column<Cell> cells{reinterpret_cast<Cell*>(rows.data), rows.stride * Grid::width};
+    GridBody<Loop, Input, lanes, decltype(compute_row)> body(set, Grid::width, cells, stretch, compute_row);
+    run_in_lockstep(set, loop, stretch, body);
   }
 };
 

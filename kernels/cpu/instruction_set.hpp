@@ -76,9 +76,6 @@ void run_scalar(InstructionSet set, const Work& work) {
   }
 }
 
-/// Marks a lambda that is part of a kernel.
-#define SPECWAVE_INLINE_LAMBDA __attribute__((always_inline))
-
 #ifdef __clang__
 // A step that cannot be vectorised is no mistake. clang reports it at the caller, beyond the reach of a push and pop.
 #pragma clang diagnostic ignored "-Wpass-failed"

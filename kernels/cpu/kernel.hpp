@@ -3,6 +3,7 @@
 
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/instruction_set.hpp>
+#include <specwave/kernels/series.hpp>
 
 #include <cstddef>
 
@@ -23,7 +24,7 @@ struct Stretch {
 class Kernel {
  public:
   struct Shape {
-    Index rows;
+    Batch batch;
     std::size_t state_bytes;
     std::size_t workspace_bytes;
     int lanes;        ///< that `run_lanes` runs; 1 if it must not be called
@@ -35,6 +36,7 @@ class Kernel {
   Kernel& operator=(const Kernel&) = delete;
 
   const Shape& shape() const { return shape_; }
+  Index rows() const { return shape_.batch.rows; }
   InstructionSet instruction_set() const { return set_; }
 
   virtual void start_state(std::byte* state) const = 0;

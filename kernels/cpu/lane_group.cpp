@@ -34,13 +34,13 @@ void LaneGroup::run(std::span<const Index> blocks, const Pass& pass, const ByteS
   Checkpoint checkpoint(window.checkpoint_rows);
   for (Index row = 0; live_ > 0;) {
     Index stop = checkpoint.row;
-    for (int lane = 0; lane < live_; ++lane) stop = std::min(stop, window.rows_of(blocks_[lane]));
+    for (int lane = 0; lane < live_; ++lane) stop = std::min(stop, lengths_[lane]);
     advance(stop - row, ledger.writes());
     row = stop;
     for (int lane = live_; lane-- > 0;) {
       const Index block = blocks_[lane];
       std::byte* current = state(lane);
-      if (row == window.rows_of(block) || (row == checkpoint.row && ledger.reach(block, checkpoint.number, current))) {
+      if (row == lengths_[lane] || (row == checkpoint.row && ledger.reach(block, checkpoint.number, current))) {
         ledger.finish(block, row, current, tally);
         if (--live_ != lane) copy_lane(live_, lane);
       }
@@ -51,7 +51,7 @@ void LaneGroup::run(std::span<const Index> blocks, const Pass& pass, const ByteS
 
 void LaneGroup::run_from_start(int blocks, Index rows) {
   kernel_.start_state(state(0));
-  blocks_[0] = next_rows_[0] = 0;
+  blocks_[0] = lengths_[0] = next_rows_[0] = 0;
   const Stretch stretch{states_, next_rows_, rows, true, workspace_};
   if (blocks == 1) return kernel_.run_block(stretch);
   for (int lane = 1; lane < blocks; ++lane) copy_lane(0, lane);
@@ -62,7 +62,9 @@ void LaneGroup::join(Index block, const Pass& pass, const Ledger<ByteSlots>& led
   const int lane = live_++;
   std::byte* const current = state(lane);
   blocks_[lane] = block;
-  next_rows_[lane] = pass.window.first_row_of(block) - ledger.warm_up_of(block);
+  const Span span = pass.span_of(block, kernel_.shape().batch);
+  lengths_[lane] = span.rows;
+  next_rows_[lane] = span.first_row - ledger.warm_up_of(block);
   const Begin begin = ledger.begin(block, current);
   if (begin == Begin::from_start) kernel_.start_state(current);
   if (begin == Begin::from_guess) kernel_.default_boundary(next_rows_[lane], current);
@@ -70,6 +72,7 @@ void LaneGroup::join(Index block, const Pass& pass, const Ledger<ByteSlots>& led
 
 void LaneGroup::copy_lane(int from, int to) {
   blocks_[to] = blocks_[from];
+  lengths_[to] = lengths_[from];
   next_rows_[to] = next_rows_[from];
   std::memcpy(state(to), state(from), state_bytes_);
 }

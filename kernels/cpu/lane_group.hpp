@@ -36,7 +36,7 @@ class LaneGroup {
   /// `memory` has `memory_bytes` and is aligned to a cache line. Up to `scalar_blocks` blocks run one after another.
   LaneGroup(const Kernel& kernel, std::byte* memory, int scalar_blocks);
 
-  /// Runs ascending `blocks`, at most one for each lane, all of which the ledger has said must run.
+  /// Runs `blocks`, at most one for each lane, all of which have rows and must run. With warm-up, they must ascend.
   void run(std::span<const Index> blocks, const Pass& pass, const ByteSlots& slots, Tally& tally);
 
   /// Runs the loop's first rows in `blocks` lanes at once, which writes only true outputs.
@@ -57,6 +57,7 @@ class LaneGroup {
 
   int live_ = 0;  ///< lanes [0, live_) hold blocks
   Index blocks_[max_lanes];
+  Index lengths_[max_lanes];
   Index next_rows_[max_lanes];
 };
 

@@ -1,11 +1,12 @@
 // One value for each SIMD lane, laid out so that a plain loop over the lanes vectorises.
 #pragma once
 
+#include <specwave/kernels/column.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/transpose.hpp>
 #include <specwave/kernels/fields.hpp>
-#include <specwave/kernels/loop.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
@@ -74,69 +75,87 @@ struct Lanes<T, kLanes> {
 template <class T, int kLanes>
 class LaneMover {
  public:
-  /// Lane l's run begins at element `firsts[l] * stride` of the memory given later.
-  LaneMover(InstructionSet set, const Index* firsts, std::size_t stride, Ahead ahead) : ahead_(ahead) {
+  /// Lane l's run begins at element `l * stride` of the memory given later, unless it is aimed elsewhere.
+  LaneMover(InstructionSet set, Index stride, Ahead ahead) : stride_(stride), ahead_(ahead) {
     if constexpr (by_words) transposer_ = transposer(set, word_bytes);
-    for (int lane = 0; lane < kLanes; ++lane) offsets_[lane] = firsts[lane] * static_cast<Index>(stride * sizeof(T));
+    for (int lane = 0; lane < kLanes; ++lane) aim(lane, lane);
   }
 
+  SPECWAVE_INLINE void aim(int lane, Index first) { offsets_[lane] = first * stride_ * Index{sizeof(T)}; }
+
+  void aim(const Index* firsts) {
+    for (int lane = 0; lane < kLanes; ++lane) aim(lane, firsts[lane]);
+  }
+
+  /// Loads `count` neighbouring values for each lane.
   SPECWAVE_INLINE void load(const void* memory, std::size_t count, Lanes<T, kLanes>* tile) const {
-    const auto* base = static_cast<const std::byte*>(memory);
     if constexpr (by_words) {
-      transposer_.to_tile(base, runs(count), reinterpret_cast<std::byte*>(tile));
+      transposer_.to_tile(static_cast<const std::byte*>(memory), runs(count), reinterpret_cast<std::byte*>(tile));
     } else {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        for (std::size_t i = 0; i < count; ++i) tile[i].set(lane, load_value<T>(base + offsets_[lane] + i * sizeof(T)));
-      }
+      gather(memory, 1, count, tile);
     }
   }
 
   SPECWAVE_INLINE void store(void* memory, std::size_t count, const Lanes<T, kLanes>* tile) const {
-    auto* base = static_cast<std::byte*>(memory);
     if constexpr (by_words) {
-      transposer_.from_tile(base, runs(count), reinterpret_cast<const std::byte*>(tile));
+      transposer_.from_tile(static_cast<std::byte*>(memory), runs(count), reinterpret_cast<const std::byte*>(tile));
     } else {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        for (std::size_t i = 0; i < count; ++i)
-          store_canonical(tile[i].get(lane), base + offsets_[lane] + i * sizeof(T));
-      }
+      scatter(memory, 1, count, tile);
     }
+  }
+
+  /// Loads `count` values of a column with this mover's stride, for each lane from its own first index on.
+  void load_column(const T* data, int count, Lanes<T, kLanes>* tile) const {
+    const auto size = static_cast<std::size_t>(count);
+    if (stride_ == 1) return load(data, size, tile);
+    if (stride_ != -1) return gather(data, stride_, size, tile);
+    shifted(1 - count).load(data, size, tile);
+    std::reverse(tile, tile + count);
+  }
+
+  /// The opposite. It spoils the tile.
+  void store_column(T* data, int count, Lanes<T, kLanes>* tile) const {
+    const auto size = static_cast<std::size_t>(count);
+    if (stride_ == 1) return store(data, size, tile);
+    if (stride_ != -1) return scatter(data, stride_, size, tile);
+    std::reverse(tile, tile + count);
+    shifted(1 - count).store(data, size, tile);
   }
 
  private:
   static constexpr std::size_t word_bytes = Leaves<T>::common_size;
   static constexpr bool by_words = is_word_size(word_bytes) && !has_padding<T>;
 
-  Runs runs(std::size_t count) const { return {offsets_, kLanes, count * sizeof(T) / word_bytes, ahead_}; }
+  Runs runs(std::size_t count) const {
+    return {offsets_, kLanes, count * sizeof(T) / word_bytes, ahead_, stride_ < 0 ? -1 : 1};
+  }
 
-  std::ptrdiff_t offsets_[kLanes];
-  Transposer transposer_{};
-  Ahead ahead_;
-};
+  LaneMover shifted(Index elements) const {
+    LaneMover mover = *this;
+    for (std::ptrdiff_t& offset : mover.offsets_) offset += elements * Index{sizeof(T)};
+    return mover;
+  }
 
-/// Brings the same rows of every lane's block from a source into a tile.
-template <class Source, int kLanes>
-class LaneReader {
- public:
-  using Input = typename Source::Value;
-
-  LaneReader(InstructionSet set, const Source& source, const Index* first_rows)
-      : source_(source), first_rows_(first_rows), mover_(set, first_rows, 1, Ahead::tiles) {}
-
-  SPECWAVE_INLINE void read(Index row, int rows, Lanes<Input, kLanes>* tile) const {
-    if constexpr (reads_array<Source>) {
-      mover_.load(source_.data + row, static_cast<std::size_t>(rows), tile);
-    } else {
-      for (int i = 0; i < rows; ++i) {
-        for (int lane = 0; lane < kLanes; ++lane) tile[i].set(lane, source_[first_rows_[lane] + row + i]);
-      }
+  void gather(const void* memory, Index stride, std::size_t count, Lanes<T, kLanes>* tile) const {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const std::byte* run = static_cast<const std::byte*>(memory) + offsets_[lane];
+      for (std::size_t i = 0; i < count; ++i)
+        tile[i].set(lane, load_value<T>(run + static_cast<Index>(i * sizeof(T)) * stride));
     }
   }
 
- private:
-  Source source_;
-  const Index* first_rows_;
-  LaneMover<Input, kLanes> mover_;
+  void scatter(void* memory, Index stride, std::size_t count, const Lanes<T, kLanes>* tile) const {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      std::byte* run = static_cast<std::byte*>(memory) + offsets_[lane];
+      for (std::size_t i = 0; i < count; ++i)
+        store_canonical(tile[i].get(lane), run + static_cast<Index>(i * sizeof(T)) * stride);
+    }
+  }
+
+  std::ptrdiff_t offsets_[kLanes];
+  Transposer transposer_{};
+  Index stride_;
+  Ahead ahead_;
 };
 
 }  // namespace specwave::detail::cpu

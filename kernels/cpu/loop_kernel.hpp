@@ -10,6 +10,8 @@
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/loop.hpp>
 
+#include <algorithm>
+#include <tuple>
 #include <type_traits>
 
 namespace specwave::detail::cpu {
@@ -17,15 +19,16 @@ namespace specwave::detail::cpu {
 template <class Loop>
 class LoopKernel final : public Kernel {
  public:
-  using State = typename Loop::State;
+  using Carried = typename Loop::Carried;
 
   LoopKernel(const Loop& loop, InstructionSet set)
-      : Kernel({loop.rows, sizeof(State), InLanes::workspace_bytes, InLanes::lanes, InLanes::tile_rows}, set),
+      : Kernel({loop.segments.batch, sizeof(Carried), InLanes::workspace_bytes, InLanes::lanes, InLanes::tile_rows},
+               set),
         loop_(loop) {}
 
-  State read_state(const std::byte* state) const { return load_value<State>(state); }
+  Carried read_state(const std::byte* state) const { return load_value<Carried>(state); }
 
-  void start_state(std::byte* state) const override { store_canonical(loop_.start, state); }
+  void start_state(std::byte* state) const override { store_canonical(loop_.start(), state); }
 
   void default_boundary(Index row, std::byte* state) const override {
     store_canonical(loop_.default_boundary(row), state);
@@ -35,16 +38,23 @@ class LoopKernel final : public Kernel {
     run_scalar(instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
       Local<typename Loop::Step> step = loop_.step;
       const auto source = loop_.source;
-      [[maybe_unused]] const auto sink = loop_.sink;
-      [[maybe_unused]] const bool store = stretch.store;
-      State state = load_value<State>(stretch.states);
-      for (Index row = *stretch.first_rows, end = row + stretch.rows; row < end; ++row) {
-        [[maybe_unused]] const auto output = advance<typename Loop::Output>(step, state, source[row]);
-        if constexpr (writes_array<typename Loop::Sink>) {
-          if (store) sink.data[row] = output;
+      const auto sink = loop_.sink;
+      const bool store = stretch.store;
+      auto carried = load_value<Carried>(stretch.states);
+      Index row = *stretch.first_rows;
+      Cursor cursor = loop_.cursor_at(row);
+      for (const Index end = row + stretch.rows; row < end;) {
+        for (const Index stop = std::min(end, cursor.stop); row < stop; ++row) {
+          Loop::advance(step, sink, carried, source.at(cursor.series, row),
+                        [&](auto leaf, const auto& stored, const auto& sum) SPECWAVE_INLINE_LAMBDA {
+                          if (store) store_row(std::get<decltype(leaf)::value>(sink.leaves), row, stored, sum);
+                        });
+        }
+        if constexpr (Loop::has_stops) {
+          if (row == cursor.stop) loop_.cross(cursor, carried, store);
         }
       }
-      store_canonical(state, stretch.states);
+      store_canonical(carried, stretch.states);
     });
   }
 

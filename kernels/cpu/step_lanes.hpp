@@ -1,88 +1,138 @@
 // Runs a plain step with one block in each SIMD lane.
 #pragma once
 
+#include <specwave/kernels/call.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cpu/lanes.hpp>
+#include <specwave/kernels/cpu/lockstep.hpp>
 #include <specwave/kernels/loop.hpp>
 #include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
-#include <array>
-#include <type_traits>
+#include <bit>
+#include <cstdint>
+#include <tuple>
 
 namespace specwave::detail::cpu {
 
-/// 0, 1, 2, ...: where each lane's state lies in a Stretch.
-inline constexpr auto lane_numbers = [] {
-  std::array<Index, max_lanes> numbers{};
-  for (std::size_t lane = 0; lane < numbers.size(); ++lane) numbers[lane] = static_cast<Index>(lane);
-  return numbers;
-}();
+/// What one leaf of a sink stores, for a tile of rows in all lanes.
+template <class Leaf, int kLanes, int kRows>
+struct OutputTile {
+  using T = typename Leaf::Stored;
 
-/// The rows of a tile whose widest value has `bytes` bytes.
-constexpr int tile_rows_for(std::size_t bytes) {
-  return static_cast<int>(std::clamp<std::size_t>(tuning::cpu::tile_bytes / bytes, 1, 64));
-}
+  OutputTile() {}  // NOLINT(modernize-use-equals-default): a std::tuple would fill the tile with zeros
 
-/// g++ gives all values in a loop vectors of one size, so the narrowest decides how wide they can be.
-template <class... Values>
-constexpr int lanes_for =
-    ((sizeof(Values) < 4 && !std::is_empty_v<Values>) || ...) ? tuning::cpu::more_lanes : tuning::cpu::lanes;
+  alignas(64) Lanes<T, kLanes> rows[kRows];
+};
 
-/// A small functor is copied, so that the compiler knows that no store changes it and keeps its fields in registers.
-template <class Functor>
-using Local = std::conditional_t<sizeof(Functor) <= 64 && std::is_trivially_copy_constructible_v<Functor>,
-                                 const Functor, const Functor&>;
+template <class Loop, class Source = typename Loop::Source, class Sink = typename Loop::Sink>
+class StepLanes;
 
-template <class Loop>
-struct StepLanes {
-  using State = typename Loop::State;
-  using Input = typename Loop::Input;
-  using Output = typename Loop::Output;
+/// The body of `run_in_lockstep` for any step.
+template <class Loop, bool kZippedInput, class... Sources, bool kZippedOutput, class... Sinks>
+class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sinks...>> {
+  using Carried = typename Loop::Carried;
+  static constexpr std::size_t widest_bytes = std::max(Loop::Source::widest_bytes, Loop::Sink::widest_bytes);
 
-  static constexpr int lanes =
-      std::max({sizeof(State), sizeof(Input), sizeof(Output)}) <= tuning::cpu::max_lane_value_bytes
-          ? lanes_for<State, Input, Output>
-          : 1;
-  static constexpr int tile_rows = tile_rows_for(std::max(sizeof(Input), sizeof(Output)));
+ public:
+  static constexpr int lanes = std::max(sizeof(typename Loop::State), widest_bytes) <= tuning::cpu::max_lane_value_bytes
+                                   ? lanes_for<typename Loop::State, typename Sources::Value..., typename Sinks::Stored...>
+                                   : 1;
+  static constexpr int tile_rows = tile_rows_for(
+      std::max({Loop::Sink::widest_bytes, (is_by_series<Sources> ? 1 : sizeof(typename Sources::Value))...}));
   static constexpr std::size_t workspace_bytes = 0;
+  static constexpr bool is_compiled_apart = false;
 
   static void run(InstructionSet set, const Loop& loop, const Stretch& stretch) {
-    const LaneMover<State, lanes> state_mover(set, lane_numbers.data(), 1, Ahead::nothing);
-    const LaneReader<typename Loop::Source, lanes> reader(set, loop.source, stretch.first_rows);
-    const LaneMover<Output, lanes> writer(set, stretch.first_rows, 1, Ahead::tiles);
-    alignas(64) Lanes<State, lanes> states;
-    alignas(64) Lanes<Input, lanes> inputs[tile_rows];
-    alignas(64) Lanes<Output, lanes> outputs[tile_rows];
+    StepLanes body(set, loop, stretch);
+    run_in_lockstep(set, loop, stretch, body);
+  }
 
-    state_mover.load(stretch.states, 1, &states);
-    for (Index row = 0; row < stretch.rows; row += tile_rows) {
-      const int rows = static_cast<int>(std::min<Index>(tile_rows, stretch.rows - row));
-      reader.read(row, rows, inputs);
-      run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA { run_tile(loop.step, states, inputs, outputs, rows); });
-      if constexpr (writes_array<typename Loop::Sink>) {
-        if (stretch.store) writer.store(loop.sink.data + row, static_cast<std::size_t>(rows), outputs);
+  void load(const std::byte* states) { state_mover_.load(states, 1, &states_); }
+  void store(std::byte* states) const { state_mover_.store(states, 1, &states_); }
+  SPECWAVE_INLINE Carried get(int lane) const { return states_.get(lane); }
+  SPECWAVE_INLINE void set(int lane, const Carried& carried) { states_.set(lane, carried); }
+
+  template <class Reader>
+  SPECWAVE_INLINE void run(const Reader& reader, const Piece& piece) {
+    run_rows(loop_, reader, states_, tiles_, piece.begin, piece.end);
+    for_each_number<sizeof...(Sinks)>([&](auto leaf) SPECWAVE_INLINE_LAMBDA {
+      if constexpr (stores_some_rows<typename Loop::Sink::template Leaf<decltype(leaf)::value>>) {
+        if (stretch_.store) store_marked<decltype(leaf)::value>(piece);
       }
-    }
-    state_mover.store(stretch.states, 1, &states);
+    });
+  }
+
+  void finish_tile(Index tile_row, int rows) {
+    for_each_number<sizeof...(Sinks)>([&](auto leaf) {
+      constexpr std::size_t i = decltype(leaf)::value;
+      if constexpr (stores_every_row<typename Loop::Sink::template Leaf<i>>) {
+        if (!stretch_.store) return;
+        std::get<i>(movers_).store_column(&std::get<i>(loop_.sink.leaves).column[tile_row], rows, std::get<i>(tiles_).rows);
+      }
+    });
   }
 
  private:
-  SPECWAVE_INLINE static void run_tile(const typename Loop::Step& shared_step, Lanes<State, lanes>& kept_states,
-                                       const Lanes<Input, lanes>* __restrict inputs,
-                                       Lanes<Output, lanes>* __restrict outputs, int rows) {
-    Local<typename Loop::Step> step = shared_step;
-    alignas(64) Lanes<State, lanes> states = kept_states;
-    for (int row = 0; row < rows; ++row) {
+  using Tiles = std::tuple<OutputTile<Sinks, lanes, tile_rows>...>;
+
+  StepLanes(InstructionSet set, const Loop& loop, const Stretch& stretch)
+      : loop_(loop),
+        stretch_(stretch),
+        state_mover_(set, 1, Ahead::nothing),
+        movers_(std::apply([&](const Sinks&... leaves) { return std::tuple{mover_for(set, leaves, stretch)...}; },
+                           loop.sink.leaves)) {}
+
+  template <class Leaf>
+  static auto mover_for(InstructionSet set, const Leaf& leaf, const Stretch& stretch) {
+    if constexpr (stores_every_row<Leaf>) {
+      LaneMover<typename Leaf::Stored, lanes> mover(set, leaf.column.stride, Ahead::tiles);
+      mover.aim(stretch.first_rows);
+      return mover;
+    } else {
+      return Discard{};
+    }
+  }
+
+  template <class Reader>
+  SPECWAVE_INLINE static void run_rows(const Loop& loop, const Reader& __restrict reader,
+                                       Lanes<Carried, lanes>& kept_states, Tiles& __restrict tiles, int begin, int end) {
+    Local<typename Loop::Step> step = loop.step;
+    const typename Loop::Sink sink = loop.sink;
+    alignas(64) Lanes<Carried, lanes> states = kept_states;
+    for (int row = begin; row < end; ++row) {
       for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
-        State state = states.get(lane);
-        outputs[row].set(lane, advance<Output>(step, state, inputs[row].get(lane)));
-        states.set(lane, state);
+        Carried carried = states.get(lane);
+        Loop::advance(step, sink, carried, reader.get(row, lane),
+                      [&](auto leaf, const auto& stored, const auto& /*sum*/) SPECWAVE_INLINE_LAMBDA {
+                        std::get<decltype(leaf)::value>(tiles).rows[row].set(lane, stored);
+                      });
+        states.set(lane, carried);
       });
     }
     kept_states = states;
   }
+
+  /// A piece lies within one group, so the lowest marks are its rows'.
+  template <std::size_t kLeaf>
+  SPECWAVE_INLINE void store_marked(const Piece& piece) const {
+    const std::uint64_t in_piece = ~std::uint64_t{0} >> (64 - (piece.end - piece.begin));
+    const auto column = std::get<kLeaf>(loop_.sink.leaves).column;
+    for (int lane = 0; lane < lanes; ++lane) {
+      for (std::uint64_t marks = std::get<kLeaf>(get(lane).second) & in_piece; marks != 0; marks &= marks - 1) {
+        const int row = piece.end - 1 - std::countr_zero(marks);
+        column[stretch_.first_rows[lane] + piece.tile_row + row] = std::get<kLeaf>(tiles_).rows[row].get(lane);
+      }
+    }
+  }
+
+  alignas(64) Lanes<Carried, lanes> states_;
+  Tiles tiles_;
+  const Loop& loop_;
+  const Stretch& stretch_;
+  LaneMover<Carried, lanes> state_mover_;
+  std::tuple<std::conditional_t<stores_every_row<Sinks>, LaneMover<typename Sinks::Stored, lanes>, Discard>...> movers_;
 };
 
 }  // namespace specwave::detail::cpu

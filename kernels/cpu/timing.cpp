@@ -17,13 +17,13 @@ class RowTimer {
   RowTimer(const Kernel& kernel, Scratch& scratch)
       : shape_(kernel.shape()),
         group_(kernel, scratch.reserve(LaneGroup::memory_bytes(shape_)), 1),
-        most_rows_(std::max(shape_.rows / 8, Index{1})) {}
+        most_rows_(std::max(shape_.batch.rows / 8, Index{1})) {}
 
   Index rows_run() const { return rows_run_; }
-  double loop_time(double row_time) const { return row_time * static_cast<double>(shape_.rows); }
+  double loop_time(double row_time) const { return row_time * static_cast<double>(shape_.batch.rows); }
 
   double serial_row() {
-    Index rows = std::clamp(shape_.rows / tuned::rows_per_timed_row, Index{1}, tuned::first_timed_rows);
+    Index rows = std::clamp(shape_.batch.rows / tuned::rows_per_timed_row, Index{1}, tuned::first_timed_rows);
     double least = time(1, rows) / static_cast<double>(rows);
     while (loop_time(least) >= tuned::min_loop_nanoseconds) {
       // More rows while the clock is too coarse. Those are new to the caches, so the last attempt repeats its rows,

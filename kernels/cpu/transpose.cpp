@@ -61,13 +61,14 @@ struct Square {
   }
 };
 
-/// Requests the cache line kBytes after each of kCount runs' `place`.
+/// Requests the cache line kBytes on from each of kCount runs' `place`.
 template <std::size_t kCount, std::size_t kBytes, int kLocality>
-SPECWAVE_INLINE void prefetch(const std::byte* place, const std::ptrdiff_t* offsets) {
+SPECWAVE_INLINE void prefetch(const std::byte* place, const std::ptrdiff_t* offsets, std::ptrdiff_t direction) {
+  const std::uintptr_t base = reinterpret_cast<std::uintptr_t>(place) + static_cast<std::uintptr_t>(direction) * kBytes;
   SPECWAVE_UNROLL
   for (std::size_t i = 0; i < kCount; ++i) {
     // As an integer, since the address may lie past the array.
-    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place + offsets[i]) + kBytes;
+    const std::uintptr_t ahead = base + static_cast<std::uintptr_t>(offsets[i]);
     __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, kLocality);  // NOLINT(performance-no-int-to-ptr)
   }
 }
@@ -86,8 +87,8 @@ SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
       Memory* const memory = base + word * sizeof(Word);
       Tile* const corner = tile + (word * lanes + lane) * sizeof(Word);
       if (next * sizeof(Word) % 64 == 0) {
-        if (runs.ahead == Ahead::tiles) prefetch<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane);
-        if (runs.ahead == Ahead::rows) prefetch<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane);
+        if (runs.ahead == Ahead::tiles) prefetch<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane, runs.direction);
+        if (runs.ahead == Ahead::rows) prefetch<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane, runs.direction);
       }
       Square<Word, kSize> square;
       SPECWAVE_UNROLL

@@ -23,6 +23,7 @@ struct Runs {
   int lanes;
   std::size_t words;
   Ahead ahead;
+  std::ptrdiff_t direction;  ///< 1 if that memory lies above the runs, -1 if below
 };
 
 /// Both directions for one word size and instruction set. Word w of lane l is word `w * lanes + l` of the tile.

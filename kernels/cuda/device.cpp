@@ -28,7 +28,7 @@ std::string why_no_device() {
   return count == 0 ? "no CUDA device" : "";
 }
 
-Device::Device(CUstream_st* stream) : stream_(stream == nullptr ? cudaStreamLegacy : stream) {
+Device::Device(CUstream_st* stream) : streams_{stream == nullptr ? cudaStreamLegacy : stream} {
   if (const std::string why = why_no_device(); !why.empty()) throw CudaError("specwave: " + why);
   check(cudaGetDevice(&ordinal_), "finding the current device");
   cudaDeviceProp properties{};
@@ -42,7 +42,11 @@ Device::Device(CUstream_st* stream) : stream_(stream == nullptr ? cudaStreamLega
 }
 
 Device::~Device() {
-  for (const Area area : {Area::ledger, Area::upload, Area::output, Area::pinned}) release(area);
+  for (auto& [name, allocation] : buffers_) release(name.first, allocation);
+  for (CUstream_st* own : {streams_[1], streams_[2]}) {
+    if (own != nullptr) cudaStreamDestroy(own);
+  }
+  if (event_ != nullptr) cudaEventDestroy(event_);
 }
 
 Device::Scope::Scope(const Device& device) {
@@ -55,12 +59,12 @@ Device::Scope::~Scope() {
   if (switched_) cudaSetDevice(callers_ordinal_);
 }
 
-std::byte* Device::reserve(Area area, std::size_t bytes) {
-  Allocation& held = areas_[static_cast<std::size_t>(area)];
+std::byte* Device::reserve(Area area, std::size_t number, std::size_t bytes) {
+  Allocation& held = buffers_[{area, number}];
   if (bytes > held.bytes) {
-    release(area);
+    release(area, held);
     void* memory = nullptr;
-    const bool pinned = area == Area::pinned;
+    const bool pinned = area >= Area::pinned_outcome;
     check(pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) : cudaMalloc(&memory, bytes),
           "allocating " + std::to_string(bytes) + (pinned ? " bytes of pinned memory" : " bytes of device memory"));
     held = {memory, bytes};
@@ -69,18 +73,21 @@ std::byte* Device::reserve(Area area, std::size_t bytes) {
   return static_cast<std::byte*>(held.memory);
 }
 
-void Device::release(Area area) noexcept {
-  Allocation& held = areas_[static_cast<std::size_t>(area)];
-  if (held.memory == nullptr) return;
+void Device::release(Area area, Allocation& allocation) noexcept {
+  if (allocation.memory == nullptr) return;
   // Freeing fails only once the context is gone, and its memory with it.
-  static_cast<void>(area == Area::pinned ? cudaFreeHost(held.memory) : cudaFree(held.memory));
-  held = {};
+  static_cast<void>(area >= Area::pinned_outcome ? cudaFreeHost(allocation.memory) : cudaFree(allocation.memory));
+  allocation = {};
 }
 
 void* Device::device_address(const void* memory) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "looking up a pointer");
   return attributes.type == cudaMemoryTypeUnregistered ? nullptr : attributes.devicePointer;
+}
+
+bool Device::is_pinned(const std::byte* memory, std::size_t bytes) {
+  return device_address(memory) != nullptr && device_address(memory + bytes - 1) != nullptr;
 }
 
 Device::Residency Device::residency(const void* kernel, std::size_t shared_bytes_per_warp) {
@@ -98,20 +105,48 @@ Device::Residency Device::residency(const void* kernel, std::size_t shared_bytes
   return residencies_[kernel] = {warps, per_multiprocessor * multiprocessors_};
 }
 
-void Device::launch(const void* kernel, void* argument, int thread_blocks, int warps,
-                    std::size_t shared_bytes_per_warp) {
-  const dim3 grid(static_cast<unsigned>(thread_blocks));
-  const dim3 threads(static_cast<unsigned>(warps * warp_size));
-  const std::size_t shared_bytes = static_cast<std::size_t>(warps) * shared_bytes_per_warp;
-  // A single thread block needs no promise about others.
-  const auto launch_kernel = thread_blocks == 1 ? cudaLaunchKernel : cudaLaunchCooperativeKernel;
-  check(launch_kernel(kernel, grid, threads, &argument, shared_bytes, stream_), "launching the kernel");
+void Device::launch(const void* kernel, void* argument, const LaunchShape& shape) {
+  const dim3 grid(static_cast<unsigned>(shape.thread_blocks));
+  const dim3 threads(static_cast<unsigned>(shape.warps * warp_size));
+  const std::size_t shared_bytes = static_cast<std::size_t>(shape.warps) * shape.shared_bytes_per_warp;
+  const auto launch_kernel = shape.is_cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
+  check(launch_kernel(kernel, grid, threads, &argument, shared_bytes, stream_of(Queue::work)), "launching a kernel");
 }
 
-void Device::copy(void* to, const void* from, std::size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying between host and device");
+void Device::copy(Queue queue, void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue)), "copying between host and device");
 }
 
-void Device::wait() { check(cudaStreamSynchronize(stream_), "waiting for the device"); }
+void Device::clear(void* memory, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, 0, bytes, stream_of(Queue::work)), "clearing device memory");
+}
+
+void Device::follow(Queue queue, Queue leader) {
+  if (event_ == nullptr) check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "creating an event");
+  check(cudaEventRecord(event_, stream_of(leader)), "recording an event");
+  check(cudaStreamWaitEvent(stream_of(queue), event_), "ordering two streams");
+}
+
+void Device::wait(Queue queue) {
+  check(cudaStreamSynchronize(stream_of(queue)), "waiting for the device");
+  if (queue == Queue::work) has_work_ = false;
+}
+
+void Device::finish_work() {
+  if (has_work_) wait(Queue::work);
+}
+
+void Device::drain() noexcept {
+  for (CUstream_st* stream : streams_) {
+    if (stream != nullptr) cudaStreamSynchronize(stream);
+  }
+}
+
+CUstream_st* Device::stream_of(Queue queue) {
+  CUstream_st*& stream = streams_[static_cast<std::size_t>(queue)];
+  if (stream == nullptr) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  has_work_ = has_work_ || queue == Queue::work;
+  return stream;
+}
 
 }  // namespace specwave::detail::gpu

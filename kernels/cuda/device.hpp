@@ -6,7 +6,9 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
+struct CUevent_st;
 struct CUstream_st;
 
 namespace specwave {
@@ -50,10 +52,11 @@ class Device {
   const std::string& name() const { return name_; }
   int multiprocessors() const { return multiprocessors_; }
 
-  enum class Area { ledger, upload, output, pinned };  ///< all but `pinned` lie in device memory
+  /// The last three are pinned host memory, and the others lie on the device.
+  enum class Area { tallies, ledger, scratch, stage, bulk, pinned_outcome, pinned_stage, pinned_bulk };
 
-  /// At least `bytes` bytes, aligned to 256; what they held may be lost. Allocates only to grow.
-  std::byte* reserve(Area area, std::size_t bytes);
+  /// Buffer `number` of an area: at least `bytes` bytes, aligned to 256. What they held is lost if it has to grow.
+  std::byte* reserve(Area area, std::size_t number, std::size_t bytes);
 
   /// How often `reserve` has allocated.
   int allocations() const { return allocations_; }
@@ -61,33 +64,60 @@ class Device {
   /// The address by which a kernel reaches `memory`, or null if it cannot.
   static void* device_address(const void* memory);
 
+  /// Whether the host memory is pinned at both ends.
+  static bool is_pinned(const std::byte* memory, std::size_t bytes);
+
   struct Residency {
     int warps_per_thread_block;
     int thread_blocks;  ///< that can run at once on the whole device
   };
   Residency residency(const void* kernel, std::size_t shared_bytes_per_warp);
 
-  /// Queues a cooperative launch, whose thread blocks all run at once and so may wait for each other.
-  void launch(const void* kernel, void* argument, int thread_blocks, int warps, std::size_t shared_bytes_per_warp);
+  struct LaunchShape {
+    int thread_blocks;
+    int warps;
+    std::size_t shared_bytes_per_warp;
+    bool is_cooperative;  ///< all thread blocks run at once, and so may wait for each other
+  };
+
+  /// Kernels go to `work`, the caller's stream. The other two overlap with it.
+  enum class Queue { work, upload, download };
+
+  void launch(const void* kernel, void* argument, const LaunchShape& shape);
 
   /// Queues a copy between any two memories.
-  void copy(void* to, const void* from, std::size_t bytes);
+  void copy(Queue queue, void* to, const void* from, std::size_t bytes);
 
-  void wait();
+  /// Queues the filling of device memory with zeros.
+  void clear(void* memory, std::size_t bytes);
+
+  /// What `queue` is given from now on waits for what `leader` holds now.
+  void follow(Queue queue, Queue leader);
+
+  void wait(Queue queue);
+
+  /// Waits for `work`, unless it has been given nothing since the last wait.
+  void finish_work();
+
+  /// Waits for all queues, and ignores their errors.
+  void drain() noexcept;
 
  private:
   struct Allocation {
     void* memory = nullptr;
     std::size_t bytes = 0;
   };
-  void release(Area area) noexcept;
+  static void release(Area area, Allocation& allocation) noexcept;
+  CUstream_st* stream_of(Queue queue);
 
-  CUstream_st* stream_;
+  std::array<CUstream_st*, 3> streams_{};
+  CUevent_st* event_ = nullptr;
+  bool has_work_ = true;  ///< that this Device queued and has not waited for
   int ordinal_ = 0;
   std::string name_;
   int multiprocessors_ = 0;
   std::size_t max_shared_bytes_ = 0;
-  std::array<Allocation, 4> areas_;
+  std::map<std::pair<Area, std::size_t>, Allocation> buffers_;
   int allocations_ = 0;
   std::map<const void*, Residency> residencies_;
 };

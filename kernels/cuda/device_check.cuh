@@ -15,7 +15,9 @@ namespace specwave::detail::gpu {
 template <class Functor, class Input, class... Arguments>
 __device__ void must_be_marked_SPECWAVE_FN(const Functor& functor, const Input& input, Arguments&... arguments) {
   static_assert(std::is_class_v<Functor>, "specwave: Cuda needs a functor; a function pointer is a host address");
-  if constexpr (std::is_invocable_v<const Functor&, Arguments&..., const Input&>) {
+  if constexpr (takes_apart<Functor, Input, Arguments&...>) {
+    std::apply([&](const auto&... values) { static_cast<void>(functor(arguments..., values...)); }, input);
+  } else if constexpr (std::is_invocable_v<const Functor&, Arguments&..., const Input&>) {
     static_cast<void>(functor(arguments..., input));
   } else {
     static_cast<void>(functor(arguments...));
@@ -26,11 +28,10 @@ template <class Functor, class Cell, class Input>
 __device__ void column_must_be_marked_SPECWAVE_FN(const Functor& functor, const Cell& cell, const Input& input) {
   if constexpr (Fold<Functor, Input>) {
     FoldSum<Functor, Input> sum{};
-    if constexpr (StartsWithInput<Functor, Input>) {
-      sum = functor.start(0, input);
-    } else {
-      sum = functor.start(0);
-    }
+    const auto start = [&](const auto&... values) -> decltype(functor.start(0, values...)) {
+      return functor.start(0, values...);
+    };
+    must_be_marked_SPECWAVE_FN(start, input);
     sum = functor.above(sum, 0, 0, cell);
     if constexpr (FoldsLeft<Functor, FoldSum<Functor, Input>, Cell>) sum = functor.left(sum, 0, 0, cell);
     static_cast<void>(functor.finish(sum, 0));
@@ -48,6 +49,14 @@ __device__ void check_step_is_marked(const Step& step, State& state, const Input
 template <class Cell, class... Groups, class State, class Input>
 __device__ void check_step_is_marked(const Grid<Cell, Groups...>& grid, State& row, const Input& input) {
   (column_must_be_marked_SPECWAVE_FN(static_cast<const Groups&>(grid).group[0], row[0], input), ...);
+}
+
+template <class Leaf>
+__device__ void check_sink_is_marked(const Leaf& /*leaf*/) {}
+
+template <class T, class Operation, bool kRunning>
+__device__ void check_sink_is_marked(const Accumulate<T, Operation, kRunning>& leaf) {
+  must_be_marked_SPECWAVE_FN(leaf.operation, leaf.identity, leaf.identity);
 }
 
 }  // namespace specwave::detail::gpu

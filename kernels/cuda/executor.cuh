@@ -2,6 +2,7 @@
 #pragma once
 
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/cuda/model.hpp>
 #include <specwave/kernels/cuda/team.cuh>
 #include <specwave/kernels/cuda/warp.cuh>
 #include <specwave/kernels/fields.hpp>
@@ -77,12 +78,11 @@ struct DeviceSlots {
 /// still be reading the one before, so the third is the one to clear.
 class TallyBoard {
  public:
-  static constexpr int totals = 3;
+  /// The totals last from launch to launch, which spares a barrier. Total `turn` must be clear, and `turn()` is when
+  /// this launch ends.
+  TallyBoard(Tally* memory, int turn) : totals_(memory), turn_(turn) {}
 
-  /// Needs a barrier before the first `sum`.
-  __device__ explicit TallyBoard(Tally* memory) : totals_(memory) {
-    if (is_first_thread()) totals_[0] = {};
-  }
+  __device__ int turn() const { return turn_; }
 
   /// Ends with a barrier. The sum is valid in the first thread of each thread block. The `kThreads` threads of a team
   /// all pass the team's tally.
@@ -104,7 +104,7 @@ class TallyBoard {
     if (gridDim.x == 1) return tally;
 
     Tally& total = totals_[turn_];
-    turn_ = (turn_ + 1) % totals;
+    turn_ = (turn_ + 1) % tally_totals;
     if (threadIdx.x == 0 && tally.blocks > 0) add(tally, total);
     if (is_first_thread()) totals_[turn_] = {};
     sync_launch();
@@ -125,14 +125,14 @@ class TallyBoard {
   }
 
   Tally* totals_;
-  int turn_ = 0;
+  int turn_;
 };
 
 template <class Team>
 class Executor {
  public:
   using Loop = typename Team::Loop;
-  using State = typename Loop::State;
+  using State = typename Loop::Carried;
 
   __device__ Executor(const Loop& loop, const Capacity& capacity, Slot<State>* slots, const TallyBoard& board,
                       std::byte* shared)
@@ -143,10 +143,13 @@ class Executor {
         team_(loop, shared + threadIdx.x / warp_size * Team::shared_bytes_per_warp) {}
 
   const __device__ Capacity& capacity() const { return capacity_; }
+  const __device__ TallyBoard& board() const { return board_; }
 
   __device__ SPECWAVE_INLINE Tally run(const Pass& pass) {
     const Index teams = Index{gridDim.x} * blockDim.x / Team::threads;
-    const Index team = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / Team::threads;
+    // Neighbouring warps lie in different thread blocks, so that a pass of few blocks still has many multiprocessors.
+    const Index warp = Index{threadIdx.x / warp_size} * gridDim.x + blockIdx.x;
+    const Index team = (warp * warp_size + this_lane()) / Team::threads;
     Tally tally;
     for (Index block = pass.first_block + team; any_lane(block < pass.end_block); block += teams) {
       run_block(pass, block, tally);
@@ -171,14 +174,15 @@ class Executor {
   __device__ SPECWAVE_INLINE void run_block(const Pass& pass, Index block, Tally& tally) const {
     const Ledger ledger(slots_, pass);
     const Window& window = pass.window;
-    const Index first_row = window.first_row_of(block);
+    const auto [first_row, rows] = Loop::has_stops ? pass.span_of(block, loop_.segments.batch)
+                                                   : Span{window.first_row_of(block), window.rows_of(block)};
     const Index warm_up_rows = ledger.warm_up_of(block);
 
     State state{};
-    const Begin begin = block < pass.end_block ? ledger.begin(block, state) : Begin::skip;
+    const Begin begin = block < pass.end_block && rows > 0 ? ledger.begin(block, state) : Begin::skip;
     const bool runs = begin != Begin::skip;
     if (!any_lane(runs)) return;
-    if (begin == Begin::from_start) state = loop_.start;
+    if (begin == Begin::from_start) state = loop_.start();
     if (begin == Begin::from_guess) state = loop_.default_boundary(first_row - warm_up_rows);
 
     // Warm-up and the block proper are two turns of one loop, so that the kernel holds the step only once.
@@ -189,7 +193,7 @@ class Executor {
                       false};
       if (turn == 1) {
         if (runs) ledger.started(block, state);
-        stretch = {first_row, window.rows_of(block), window.block_rows, window.checkpoint_rows, ledger.writes()};
+        stretch = {first_row, rows, window.block_rows, window.checkpoint_rows, ledger.writes()};
       }
       if (!runs) stretch.rows = 0;
       rows_run = team_.run(state, stretch, [&](int checkpoint) { return ledger.reach(block, checkpoint, state); });

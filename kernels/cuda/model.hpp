@@ -15,6 +15,9 @@
 
 namespace specwave::detail::gpu {
 
+/// The totals of a TallyBoard.
+constexpr int tally_totals = 3;
+
 template <class Step>
 struct OnlyGroup {};
 template <class Cell, class GroupType>
@@ -41,13 +44,12 @@ struct RowModel {
 template <class Loop>
 RowModel row_model(const Loop& loop) {
   namespace tuned = tuning::gpu;
-  const std::size_t bytes = (reads_array<typename Loop::Source> ? sizeof(typename Loop::Input) : 0) +
-                            (writes_array<typename Loop::Sink> ? sizeof(typename Loop::Output) : 0);
+  const std::size_t bytes = Loop::Source::streamed_bytes + Loop::Sink::streamed_bytes;
   if constexpr (FitsWarp<Loop>) {
     // A warp counts its rows in an int.
     const Index most_rows =
         sizeof(GroupOf<Loop>) > tuned::constant_cache_bytes ? Index{1} << 30 : tuned::max_rows_by_warp;
-    if (loop.rows <= most_rows) return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes};
+    if (loop.rows() <= most_rows) return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes};
   }
   return {1, tuned::row_nanoseconds + tuned::state_byte_nanoseconds * sizeof(typename Loop::State), bytes};
 }

@@ -4,6 +4,7 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cuda/team.cuh>
 #include <specwave/kernels/cuda/tile.cuh>
+#include <specwave/kernels/cuda/tile_plan.cuh>
 #include <specwave/kernels/cuda/warp.cuh>
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/loop.hpp>
@@ -13,37 +14,29 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <tuple>
+#include <type_traits>
 
 namespace specwave::detail::gpu {
 
-template <class LoopType>
-class ThreadTeam {
+template <class Loop, class Source = typename Loop::Source, class Sink = typename Loop::Sink>
+class ThreadTeam;
+
+template <class LoopType, bool kZipped, class... Sources, class Sink>
+class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
  public:
   using Loop = LoopType;
 
  private:
   using State = typename Loop::State;
+  using Carried = typename Loop::Carried;
   using Input = typename Loop::Input;
-  using Output = typename Loop::Output;
+  using Plan = TilePlan<typename Loop::Source, Sink>;
+  template <std::size_t kLeaf>
+  using SourceLeaf = std::tuple_element_t<kLeaf, std::tuple<Sources...>>;
 
-  // Values too large for a tile fill cache lines on their own, and go directly.
-  template <class T>
-  static constexpr bool fits_tile = sizeof(T) <= tuning::gpu::wide_tile_bytes && alignof(T) <= sizeof(Piece);
-  static constexpr bool tiles_input = reads_array<typename Loop::Source> && fits_tile<Input>;
-  static constexpr bool tiles_output = writes_array<typename Loop::Sink> && fits_tile<Output>;
-
-  template <class T>
-  static constexpr int rows_in(std::size_t bytes) {
-    return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(bytes / sizeof(T), 1, tuning::gpu::max_tile_rows)));
-  }
-  static constexpr int most_input_rows = rows_in<Input>(tuning::gpu::tile_bytes);
-  static constexpr int output_rows = std::min(
-      most_input_rows, rows_in<Output>(sizeof(Output) >= 64 ? tuning::gpu::wide_tile_bytes : tuning::gpu::tile_bytes));
-  static constexpr int input_rows = std::min(most_input_rows, 4 * output_rows);
-
-  using InputTile = Tile<Input, input_rows>;
-  using OutputTile = Tile<Output, output_rows>;
-  static constexpr std::size_t input_bytes = tiles_input ? 2 * InputTile::bytes : 0;
+  static constexpr int input_rows = Plan::input_rows;
+  static constexpr int output_rows = Plan::output_rows;
 
   static constexpr int unrolled_rows = [] {
     if constexpr (is_grid<typename Loop::Step>) {
@@ -53,94 +46,183 @@ class ThreadTeam {
     return std::min(output_rows, sizeof(State) <= 8 ? tuning::gpu::unrolled_scalar_rows : tuning::gpu::unrolled_rows);
   }();
 
+  template <class Leaf>
+  static constexpr bool is_held = is_by_series<Leaf> && sizeof(typename Leaf::Value) <= tuning::gpu::max_held_bytes;
+
+  /// A thread's place in its stretch, and the parameters of its series.
+  struct Run : Stretch {
+    Cursor cursor;
+    std::tuple<std::conditional_t<is_held<Sources>, typename Sources::Value, Discard>...> held;
+  };
+
  public:
   static constexpr int threads = 1;
   static constexpr bool reads_loop_by_lane = false;
-  static constexpr std::size_t shared_bytes_per_warp = input_bytes + (tiles_output ? OutputTile::bytes : 0);
+  static constexpr std::size_t shared_bytes_per_warp = Plan::bytes;
   static constexpr Index tile_rows = std::max<Index>(output_rows, tuning::gpu::min_checkpoint_rows);
 
   __device__ ThreadTeam(const Loop& loop, std::byte* shared) : loop_(loop), shared_(shared) {}
 
   template <class HasMet>
-  __device__ SPECWAVE_INLINE Index run(State& state, Stretch stretch, const HasMet& has_met) const {
-    Checkpoint checkpoint(stretch.checkpoint_rows);
-    prefetch(stretch, 0);
-    for (Index row = 0; any_lane(row < stretch.rows);) {
-      if (tiles_input && row % input_rows == 0) {
-        prefetch(stretch, row + input_rows);
+  __device__ SPECWAVE_INLINE Index run(Carried& carried, const Stretch& stretch, const HasMet& has_met) const {
+    Run run{stretch, {}, {}};
+    prefetch(run, 0);
+    if (!Loop::has_stops || run.rows > 0) run.cursor = loop_.cursor_at(run.first_row);
+    hold_parameters(run);
+    Checkpoint checkpoint(run.checkpoint_rows);
+    for (Index row = 0; any_lane(row < run.rows);) {
+      if (Plan::has_inputs && row % input_rows == 0) {
+        prefetch(run, row + input_rows);
         __pipeline_wait_prior(1);
         __syncwarp();
       }
-      const int rows = rows_from(stretch, row, output_rows);
-      compute(state, stretch, row, rows);
+      const int rows = rows_from(run, row, output_rows);
+      compute(carried, run, row, rows);
       __syncwarp();
-      if constexpr (tiles_output) {
-        if (stretch.store) output_tile().store(loop_.sink.data, stretch.first_row + row, stretch.block_rows, rows);
-        __syncwarp();
-      }
+      if (run.store) store(run, row, rows);
+      __syncwarp();
       row += output_rows;
       if (row == checkpoint.row) {
-        if (row < stretch.rows && has_met(checkpoint.number)) stretch.rows = row;
+        if (row < run.rows && has_met(checkpoint.number)) run.rows = row;
         checkpoint.next();
       }
     }
     // A run that stopped early has a tile on its way, which must not land in the next run's.
     __pipeline_wait_prior(0);
     __syncwarp();
-    return stretch.rows;
+    return run.rows;
   }
 
  private:
-  __device__ static int rows_from(const Stretch& stretch, Index row, Index most) {
-    return static_cast<int>(std::max(std::min(stretch.rows - row, most), Index{0}));
+  __device__ static int rows_from(const Run& run, Index row, Index most) {
+    return static_cast<int>(std::max(std::min(run.rows - row, most), Index{0}));
   }
 
-  /// Two input tiles take turns: one is read while the other fills.
-  __device__ InputTile input_tile(Index row) const {
-    return InputTile(shared_ + ((row & input_rows) != 0 ? InputTile::bytes : 0));
-  }
-  __device__ OutputTile output_tile() const { return OutputTile(shared_ + input_bytes); }
-
-  __device__ SPECWAVE_INLINE void prefetch(const Stretch& stretch, Index row) const {
-    if constexpr (tiles_input) {
-      input_tile(row).load_async(loop_.source.data, stretch.first_row + row, stretch.block_rows,
-                                 rows_from(stretch, row, input_rows));
-      __pipeline_commit();
-    }
+  /// Two tiles for each input take turns: one is read while the other fills.
+  template <std::size_t kLeaf>
+  __device__ auto input_tile(Index row) const {
+    return Tile<typename SourceLeaf<kLeaf>::Value, input_rows>(shared_ + Plan::template input_offset<kLeaf> +
+                                                               ((row & input_rows) != 0 ? Plan::turn_bytes : 0));
   }
 
-  __device__ SPECWAVE_INLINE void compute(State& state, const Stretch& stretch, Index row, int rows) const {
+  template <std::size_t kLeaf>
+  __device__ auto output_tile() const {
+    return Tile<typename Sink::template Leaf<kLeaf>::Stored, output_rows>(shared_ + Plan::template output_offset<kLeaf>);
+  }
+
+  __device__ SPECWAVE_INLINE void hold_parameters(Run& run) const {
+    for_each_number<sizeof...(Sources)>([&](auto number) {
+      constexpr std::size_t leaf = decltype(number)::value;
+      if constexpr (is_held<SourceLeaf<leaf>>)
+        std::get<leaf>(run.held) = std::get<leaf>(loop_.source.leaves).at(run.cursor.series, 0);
+    });
+  }
+
+  __device__ SPECWAVE_INLINE void prefetch(const Run& run, Index row) const {
+    const Index first = run.first_row + row;
+    const int rows = rows_from(run, row, input_rows);
+    for_each_number<sizeof...(Sources)>([&](auto number) {
+      constexpr std::size_t leaf = decltype(number)::value;
+      if constexpr (is_tiled_input<SourceLeaf<leaf>>) {
+        const auto& source = std::get<leaf>(loop_.source.leaves);
+        if constexpr (is_lag<SourceLeaf<leaf>>) {  // a tile that begins before the column is not loaded at all
+          input_tile<leaf>(row).load_async(source.inner.column, first - source.rows, run.block_rows,
+                                           first < source.rows ? 0 : rows);
+        } else {
+          input_tile<leaf>(row).load_async(source.column, first, run.block_rows, rows);
+        }
+      }
+    });
+    if constexpr (Plan::has_inputs) __pipeline_commit();
+  }
+
+  __device__ SPECWAVE_INLINE void store(const Run& run, Index row, int rows) const {
+    for_each_number<Sink::count>([&](auto number) {
+      constexpr std::size_t leaf = decltype(number)::value;
+      if constexpr (is_tiled_output<typename Sink::template Leaf<leaf>>)
+        output_tile<leaf>().store(std::get<leaf>(loop_.sink.leaves).column, run.first_row + row, run.block_rows, rows);
+    });
+  }
+
+  __device__ SPECWAVE_INLINE void compute(Carried& carried, Run& run, Index row, int rows) const {
     int done = 0;
-    if constexpr (unrolled_rows > 1) {
+    if constexpr (Loop::has_stops) {
+      // Threads that took different paths would take turns, so all go row by row past a stop of any one.
+      const auto next_stop = [&] {
+        return static_cast<int>(std::min<Index>(run.cursor.stop - run.first_row - row, output_rows + 1));
+      };
+      int stop = next_stop();
 #pragma unroll 1
-      for (; done + unrolled_rows <= rows; done += unrolled_rows)
-        compute_rows<unrolled_rows>(state, stretch, row, done);
+      for (int until = unrolled_rows; any_lane(done < rows); until += unrolled_rows) {
+        const bool unrolls = unrolled_rows > 1 && !any_lane(done < rows && std::min(rows, stop) < until);
+#pragma unroll 1
+        while (done < std::min(until, rows)) {
+          if (unrolls) {
+            compute_rows<unrolled_rows>(carried, run, row, done);
+            done = until;
+          } else {
+            compute_rows<1>(carried, run, row, done++);
+          }
+          if (done != stop) continue;
+          loop_.cross(run.cursor, carried, run.store);
+          hold_parameters(run);
+          stop = next_stop();
+        }
+      }
+    } else {
+      if constexpr (unrolled_rows > 1) {
+#pragma unroll 1
+        for (; done + unrolled_rows <= rows; done += unrolled_rows) compute_rows<unrolled_rows>(carried, run, row, done);
+      }
+#pragma unroll 1
+      for (; done < rows; ++done) compute_rows<1>(carried, run, row, done);
     }
-#pragma unroll 1
-    for (; done < rows; ++done) compute_rows<1>(state, stretch, row, done);
   }
 
   /// Runs kCount rows from `done` rows into the tile at `row`. All loads come first, so that they merge into pieces.
   template <int kCount>
-  __device__ SPECWAVE_INLINE void compute_rows(State& state, const Stretch& stretch, Index row, int done) const {
-    [[maybe_unused]] const Index first = stretch.first_row + row + done;
+  __device__ SPECWAVE_INLINE void compute_rows(Carried& carried, const Run& run, Index row, int done) const {
     Input inputs[kCount];
+    for_each_number<sizeof...(Sources)>([&](auto leaf) { read<decltype(leaf)::value>(run, row, done, inputs); });
     SPECWAVE_UNROLL
     for (int i = 0; i < kCount; ++i) {
-      if constexpr (tiles_input) {
-        inputs[i] = aligned<kCount>(input_tile(row).own() + static_cast<int>(row & (input_rows - 1)) + done)[i];
-      } else {
-        inputs[i] = loop_.source[first + i];
-      }
+      Loop::advance(loop_.step, loop_.sink, carried, inputs[i], [&](auto number, const auto& stored, const auto& sum) {
+        constexpr std::size_t leaf = decltype(number)::value;
+        if constexpr (is_tiled_output<typename Sink::template Leaf<leaf>>) {
+          aligned<kCount>(output_tile<leaf>().own() + done)[i] = stored;
+        } else if (run.store) {
+          store_row(std::get<leaf>(loop_.sink.leaves), run.first_row + row + done + i, stored, sum);
+        }
+      });
     }
-    SPECWAVE_UNROLL
-    for (int i = 0; i < kCount; ++i) {
-      [[maybe_unused]] const auto output = advance<Output>(loop_.step, state, inputs[i]);
-      if constexpr (tiles_output) {
-        aligned<kCount>(output_tile().own() + done)[i] = output;
-      } else if constexpr (writes_array<typename Loop::Sink>) {
-        if (stretch.store) loop_.sink.data[first + i] = output;
+  }
+
+  /// Fills in one leaf's part of the inputs.
+  template <std::size_t kLeaf, int kCount>
+  __device__ SPECWAVE_INLINE void read(const Run& run, Index row, int done, Input (&inputs)[kCount]) const {
+    using Leaf = SourceLeaf<kLeaf>;
+    const Leaf& leaf = std::get<kLeaf>(loop_.source.leaves);
+    const Index first = run.first_row + row + done;
+    const auto fill = [&](const auto& value_of) {
+      SPECWAVE_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        if constexpr (kZipped) {
+          std::get<kLeaf>(inputs[i]) = value_of(i);
+        } else {
+          inputs[i] = value_of(i);
+        }
       }
+    };
+    const auto from_memory = [&](int i) { return leaf.at(run.cursor.series, first + i); };
+    if constexpr (is_held<Leaf>) {
+      fill([&](int /*i*/) { return std::get<kLeaf>(run.held); });
+    } else if constexpr (is_tiled_input<Leaf>) {
+      bool is_in_tile = true;
+      if constexpr (is_lag<Leaf>) is_in_tile = first - leaf.rows >= std::max<Index>(run.cursor.series.begin, input_rows);
+      const auto* values = aligned<kCount>(input_tile<kLeaf>(row).own() + static_cast<int>(row & (input_rows - 1)) + done);
+      is_in_tile ? fill([&](int i) { return values[i]; }) : fill(from_memory);
+    } else {
+      fill(from_memory);
     }
   }
 

@@ -1,62 +1,90 @@
 // Brings a solve's host data to the device and its outputs back.
 #pragma once
 
+#include <specwave/kernels/column.hpp>
 #include <specwave/kernels/cuda/device.hpp>
+#include <specwave/kernels/workspace.hpp>
 
+#include <array>
 #include <chrono>
 #include <cstddef>
-#include <span>
+#include <vector>
 
 namespace specwave::detail::gpu {
 
-/// A copy that the kernel makes itself. Both ends are aligned to 16 bytes, and so is the size.
+/// A copy that a kernel makes itself. Both ends are aligned to 16 bytes, and so is the size.
 struct KernelCopy {
   void* to = nullptr;
   const void* from = nullptr;
   std::size_t bytes = 0;
 };
 
-/// The memory traffic of one launch. Small arrays go through pinned memory, which the kernel reads and writes itself,
-/// since starting a copy takes longer than making it. Any of the parts may be empty.
-class Transfer {
+/// The device's Workspace. All host data passes through pinned memory, packed.
+///
+/// Small ranges are *staged* side by side, and cross in one copy, which a kernel can make itself: starting a copy takes
+/// longer than making it. Large ones cross in queues of their own, through two sets of buffers that take turns, so that
+/// while one chunk runs the next comes in and the last goes out.
+class Transfer : public Workspace {
  public:
-  struct Sizes {
-    std::size_t outcome;  ///< what the kernel reports
-    std::size_t loop;     ///< a loop that is not passed as an argument
-  };
+  explicit Transfer(Device& device) : device_(device) {}
 
-  /// Reserves all memory, and starts to move `input`.
-  Transfer(Device& device, const Sizes& sizes, std::span<const std::byte> input, std::span<std::byte> output);
+  /// Waits for any copies that an exception has left on their way.
+  virtual ~Transfer();
 
-  void* outcome() const { return pinned_; }
-  /// Where the host puts the loop, and where the kernel finds it once it has made the `upload`.
-  void* staged_loop() const { return staged_upload_; }
-  const void* loop() const { return upload_; }
-  const void* input() const { return upload_ + loop_bytes_; }
-  void* output() const { return device_output_; }
+  Extent read(const Extent& values, Contents contents) final;
+  Extent write(const Extent& values, Contents contents) final;
+  void prefetch(const Extent& rows) final;
+  std::byte* scratch(std::size_t bytes) final;
+  void fetch(void* to, const void* from, std::size_t bytes) final;
+  void finish_chunk(bool is_last) final;
 
-  KernelCopy upload() const { return {upload_, staged_upload_, staged_upload_bytes_}; }
-  KernelCopy download() const { return {staged_output_, device_output_, staged_output_bytes_}; }
+  /// The staged inputs that are still on the host. The caller's next kernel has to make this copy first.
+  KernelCopy take_upload();
 
-  /// After the kernel has ended: completes the caller's output.
-  void finish();
+  /// The staged outputs. The chunk's last kernel may make this copy, which is otherwise queued after it.
+  KernelCopy take_download();
+
+  void queue(const KernelCopy& copy);
 
   /// Spent on the host, copying or waiting for copies.
   std::chrono::duration<double> time() const { return time_; }
 
  private:
-  void copy(void* to, const void* from, std::size_t bytes, bool staged);
+  struct Crossing {
+    Extent host;
+    std::byte* pinned;  ///< null if the host range is pinned itself
+    std::byte* device;
+    Contents contents;
+  };
+
+  struct Stage {
+    std::byte* pinned = nullptr;
+    std::byte* device = nullptr;
+    std::size_t used = 0;
+    std::size_t crossed = 0;
+  };
+
+  /// The large ranges of one chunk.
+  struct Bulk {
+    std::vector<Crossing> inputs;
+    std::vector<Crossing> outputs;
+  };
+
+  static bool fits(const Stage& stage, const Extent& values);
+  Crossing put_on(Stage& stage, const Extent& values, Contents contents);
+  Crossing reserve_bulk(std::size_t turn, const Extent& values, Contents contents, bool is_output);
+  const Crossing& upload(std::size_t turn, const Extent& values, Contents contents);
+  static void deliver(std::vector<Crossing>& outputs);
 
   Device& device_;
-  std::span<std::byte> output_;
-  std::size_t loop_bytes_;
-  std::size_t staged_upload_bytes_ = 0;
-  std::size_t staged_output_bytes_ = 0;
-  std::byte* pinned_ = nullptr;
-  std::byte* staged_upload_ = nullptr;
-  std::byte* staged_output_ = nullptr;
-  std::byte* upload_ = nullptr;
-  std::byte* device_output_ = nullptr;
+  Stage staged_inputs_;
+  Stage staged_outputs_;
+  std::vector<Crossing> staged_;  ///< the outputs among them
+  std::array<Bulk, 2> bulk_;
+  std::size_t turn_ = 0;
+  std::size_t scratches_ = 0;
+  bool is_finished_ = false;
+  bool has_waited_for_caller_ = false;
   std::chrono::duration<double> time_{};
 };
 

@@ -29,7 +29,9 @@ class WarpTeam {
   using Cell = typename Loop::Step::Cell;
   using Group = GroupOf<Loop>;
   using Functor = typename Group::Functor;
-  using Sum = FoldSum<Functor, typename Loop::Input>;
+  using Input = typename Loop::Input;
+  using Sum = FoldSum<Functor, Input>;
+  static constexpr bool stores = !std::is_same_v<typename Loop::Sink, NoSink>;
   static constexpr int width = Group::count;
 
   /// A lane's own functor is copied to registers. A shared one is indexed by column, which registers cannot be.
@@ -44,8 +46,9 @@ class WarpTeam {
 
   /// The whole thread block calls this together. Lanes beyond the last column repeat it.
   __device__ WarpTeam(const Loop& loop, std::byte* /*shared*/)
-      : source_(loop.source),
-        sink_(loop.sink),
+      : loop_(loop),
+        source_(loop.source),
+        rows_(stored_column<State>(loop.sink)),
         column_(std::min(this_lane(), width - 1)),
         all_(share(loop.step.group)),
         own_(all_[column_]) {}
@@ -55,38 +58,50 @@ class WarpTeam {
   __device__ SPECWAVE_INLINE Index run(State& cells, const Stretch& stretch, const HasMet& has_met) const {
     if (stretch.rows == 0) return 0;
     const auto rows = static_cast<int>(stretch.rows);  // see row_model
-    const auto input = [&](int row) { return source_[stretch.first_row + std::min(row, rows - 1)]; };
-    Sum sum = start_fold(own_, column_, input(0));
-    SPECWAVE_UNROLL
-    for (int j = 0; j < width; ++j) sum = own_.above(sum, column_, j, cells[j]);
+    Cursor cursor = loop_.cursor_at(stretch.first_row);
 
     // A row is one chain of dependent steps, and other work fills its gaps only if no branch divides them. So lanes
     // with nothing to store write to a dummy.
     __shared__ cub::Uninitialized<Cell> dummies[tuning::gpu::warps_per_thread_block * warp_size];
     [[maybe_unused]] Cell* output = &dummies[threadIdx.x].Alias();
-    [[maybe_unused]] int output_step = 0;
-    if constexpr (writes_array<typename Loop::Sink>) {
-      if (stretch.store && this_lane() < width) {
-        output = sink_.data[stretch.first_row].data() + column_;
-        output_step = width;
-      }
+    [[maybe_unused]] Index output_step = 0;
+    if (stores && stretch.store && this_lane() < width) {
+      output = rows_[stretch.first_row].data() + column_;
+      output_step = width * rows_.stride;
     }
 
-    auto next_input = input(1);
+    // Each row also folds itself into the next one's sums, which a stop makes void.
+    Sum sum;
+    Input next_input;
     int row = 0;
-    for (Checkpoint checkpoint(stretch.checkpoint_rows);; checkpoint.next()) {
-      const auto stop = static_cast<int>(std::min(checkpoint.row, stretch.rows));
+    int last_row = -1;  // before the next stop
+    const auto input = [&](int at) { return source_.at(cursor.series, stretch.first_row + std::min(at, last_row)); };
+    for (Checkpoint checkpoint(stretch.checkpoint_rows);;) {
+      if (row > last_row) {
+        last_row = static_cast<int>(std::min(cursor.stop - stretch.first_row, stretch.rows)) - 1;
+        sum = start_fold(own_, column_, input(row));
+        SPECWAVE_UNROLL
+        for (int j = 0; j < width; ++j) sum = own_.above(sum, column_, j, cells[j]);
+        next_input = input(row + 1);
+      }
+      const auto until = static_cast<int>(std::min<Index>(checkpoint.row, last_row + 1));
 #pragma unroll 1
       do {
         const Sum next_sum = start_fold(own_, column_, next_input);
         next_input = input(row + 2);
         sum = finish_row(sum, next_sum, cells);
-        if constexpr (writes_array<typename Loop::Sink>) {
+        if constexpr (stores) {
           *output = pick<0, warp_size>(cells);
           output += output_step;
         }
-      } while (++row < stop);
-      if (row == rows || has_met(checkpoint.number)) return row;
+      } while (++row < until);
+      if constexpr (Loop::has_stops) {
+        if (stretch.first_row + row == cursor.stop) loop_.cross(cursor, cells, stretch.store && this_lane() == 0);
+      }
+      if (row == rows) return row;
+      if (row < checkpoint.row) continue;
+      if (has_met(checkpoint.number)) return row;
+      checkpoint.next();
     }
   }
 
@@ -154,8 +169,9 @@ class WarpTeam {
     return next_sum;
   }
 
+  const Loop& loop_;
   typename Loop::Source source_;
-  typename Loop::Sink sink_;
+  Column<State> rows_;
   int column_;
   const Group& all_;
   OwnFunctor own_;

@@ -53,6 +53,14 @@ struct OnCpu {
     for_each_cpu(check);
   }
 
+  /// Calls `check(backend, place)` for each back end and each place where it can reach ranges.
+  template <class Check>
+  static void for_each_place(const Check& check) {
+    specwave::Serial serial;
+    check(serial, InHostMemory{});
+    for_each_cpu([&](specwave::Cpu& cpu) { check(cpu, InHostMemory{}); });
+  }
+
   template <class Step, class Output, class State, class Input>
   static void expect(const Step& step, const State& start, const std::vector<Input>& input,
                      const specwave::Options& options, const Expected<Output, State>& expected) {

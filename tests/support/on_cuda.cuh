@@ -33,12 +33,32 @@ inline specwave::Cuda& shared_gpu() {
   return gpu;
 }
 
+struct InDeviceMemory {
+  template <class T>
+  static thrust::device_vector<T> put(const std::vector<T>& values) {
+    return values;
+  }
+
+  template <class T>
+  static std::vector<T> get(const thrust::device_vector<T>& values) {
+    std::vector<T> on_host(values.size());
+    thrust::copy(values.begin(), values.end(), on_host.begin());
+    return on_host;
+  }
+};
+
 struct OnCuda {
   static void set_up() { require_gpu(); }
 
   template <class Check>
   static void for_each_backend(const Check& check) {
     check(shared_gpu());
+  }
+
+  template <class Check>
+  static void for_each_place(const Check& check) {
+    check(shared_gpu(), InHostMemory{});
+    check(shared_gpu(), InDeviceMemory{});
   }
 
   template <class Step, class Output, class State, class Input>

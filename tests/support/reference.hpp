@@ -11,6 +11,19 @@
 
 namespace test {
 
+/// Where a test keeps its ranges.
+struct InHostMemory {
+  template <class T>
+  static std::vector<T> put(const std::vector<T>& values) {
+    return values;
+  }
+
+  template <class T>
+  static std::vector<T> get(const std::vector<T>& values) {
+    return values;
+  }
+};
+
 template <class Output, class State>
 struct Expected {
   std::deque<Output> outputs;  // holds real bools

@@ -1,0 +1,141 @@
+// The GPU as a processor: sizes each launch, and reads its outcome.
+#pragma once
+
+#include <specwave/engine/cuda.hpp>
+#include <specwave/engine/host.hpp>
+#include <specwave/engine/launch.cuh>
+#include <specwave/engine/layout.hpp>
+#include <specwave/engine/options.hpp>
+#include <specwave/engine/planner.hpp>
+#include <specwave/engine/prior.hpp>
+#include <specwave/engine/report.hpp>
+#include <specwave/kernels/cuda/for_each.cuh>
+#include <specwave/kernels/cuda/thread_team.cuh>
+#include <specwave/kernels/cuda/transfer.hpp>
+#include <specwave/kernels/cuda/warp_team.cuh>
+
+#include <algorithm>
+#include <chrono>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace specwave::detail::gpu {
+
+/// See Host for the members.
+class Gpu final : public Transfer {
+ public:
+  static constexpr bool moves_host_data = true;
+  static constexpr int threads_per_group = tuning::gpu::threads_per_group;
+
+  explicit Gpu(Cuda& backend) : Transfer(backend.device()), backend_(backend), device_(backend.device()) {}
+
+  /// A kernel that met a host address would take the whole CUDA context down with it.
+  static void check_reachable(std::span<const Use> uses) {
+    for (const Use& use : uses) {
+      if (use.extent.place != Place::device || use.extent.count == 0 || Device::device_address(use.extent.first) != nullptr) continue;
+      refuse(name_of(uses, use) + " is a device range, but the device cannot reach its memory");
+    }
+  }
+
+  /// Earlier work in the caller's stream may still be filling pinned memory.
+  Host<Cpu>& host() {
+    device_.wait(Device::Queue::work);
+    return host_;
+  }
+
+  template <class Loop>
+  auto run(const Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
+    static_assert(std::is_trivially_destructible_v<Loop>,
+                  "specwave: Cuda copies the step and its guess byte for byte, so they must own no memory");
+    if constexpr (FitsWarp<Loop>) {
+      if (row_model(loop).team_threads == warp_size) return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel);
+    }
+    return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel);
+  }
+
+  template <class First, class Loop>
+  static bool gains_by_running_first(const First& /*first*/, const Loop& loop) {
+    const Batch& batch = loop.segments.batch;
+    return batch.longest >= std::max(tuning::least_rows_for_gpu_candidates, batch.rows / tuning::series_that_fill_gpu);
+  }
+
+  template <class Visit>
+  void for_each(Index count, Index /*values_each*/, const Visit& visit) {
+    queue(take_upload());
+    launch_job(device_, ForEach<Visit>{count, visit});
+  }
+
+  template <class Measure>
+  auto max_of(Index count, const Measure& measure) {
+    decltype(measure(0)) most = 0;
+    auto* const result = reinterpret_cast<decltype(most)*>(scratch(sizeof(most)));
+    clear(result, 1);
+    launch_job(device_, MaxOf<decltype(most), Measure>{count, measure, result});
+    fetch(&most, result, sizeof(most));
+    return most;
+  }
+
+  template <class Number>
+  void clear(Number* values, Index count) {
+    device_.clear(values, static_cast<std::size_t>(count) * sizeof(Number));
+  }
+
+ private:
+  template <class Team>
+  auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
+    using Loop = typename Team::Loop;
+    using Carried = typename Loop::Carried;
+    const auto* kernel = reinterpret_cast<const void*>(solve_kernel<Team>);
+
+    // A launch is too short to learn within, so the same step starts from what it showed last time.
+    Cuda::Experience& experience = backend_.experience(kernel);
+    const std::size_t step_hash = hash_of(loop.step);
+    Prior prior = prior_of(loop);
+    const bool learns = !options.block_rows && !Loop::has_seams;
+    if (learns && experience.step_hash == step_hash) prior.forgetting = experience.forgetting;
+
+    const LaunchPlan plan = plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
+                                        {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior);
+    auto* const outcome = reinterpret_cast<Outcome<Carried>*>(device_.reserve(Device::Area::pinned_outcome, 0, sizeof(Outcome<Carried>)));
+    outcome->rounds_exactly = true;
+    const auto pass_loop = [&] {
+      if constexpr (Launch<Team>::holds_loop) {
+        return loop;
+      } else {
+        return reinterpret_cast<const Loop*>(read(Extent::of(&loop, 1), Contents::other).first);
+      }
+    };
+    Launch<Team> launch{.loop = pass_loop(),
+                        .scheduler = {loop.rows(), options, plan.capacity, prior},
+                        .capacity = plan.capacity,
+                        .rounding = {},
+                        .upload = take_upload(),
+                        .download = is_last_kernel ? take_download() : KernelCopy{},
+                        .board = {backend_.tallies(), backend_.tally_turn},
+                        .slots = reinterpret_cast<Slot<Carried>*>(device_.reserve(
+                            Device::Area::ledger, 0, ledger_bytes(plan.capacity.max_blocks, sizeof(Slot<Carried>)))),
+                        .outcome = outcome};
+    device_.launch(kernel, &launch, {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
+    device_.wait(Device::Queue::work);
+    if (!outcome->rounds_exactly) {
+      throw std::logic_error(
+          "specwave: this file's device code fuses operations or flushes denormals, which changes results; compile it "
+          "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
+    }
+    backend_.tally_turn = outcome->tally_turn;
+    if (learns) experience = {step_hash, outcome->forgetting};
+
+    report += outcome->counts;
+    report.threads = std::max(report.threads, Index{plan.thread_blocks} * plan.warps * warp_size);
+    report.transfer_time += std::chrono::nanoseconds(outcome->transfer_nanoseconds);
+    if constexpr (!Loop::has_stops) return load_value<Carried>(reinterpret_cast<const std::byte*>(&outcome->end));
+  }
+
+  Cuda& backend_;
+  Device& device_;
+  Cpu cpu_;
+  Host<Cpu> host_{cpu_};
+};
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,124 @@
+// The host as a processor: it works on the caller's memory where that lies.
+#pragma once
+
+#include <specwave/engine/cpu.hpp>
+#include <specwave/engine/layout.hpp>
+#include <specwave/engine/options.hpp>
+#include <specwave/engine/prior.hpp>
+#include <specwave/engine/registry.hpp>
+#include <specwave/engine/report.hpp>
+#include <specwave/kernels/cpu/column_list.hpp>
+#include <specwave/kernels/cpu/loop_kernel.hpp>
+#include <specwave/kernels/cpu/memory.hpp>
+#include <specwave/kernels/cpu/workers.hpp>
+#include <specwave/kernels/rounding.hpp>
+#include <specwave/kernels/workspace.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <mutex>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace specwave::detail {
+
+template <class Loop>
+using CpuKernel =
+    std::conditional_t<is_registry<typename Loop::Step>, cpu::ColumnListKernel<Loop>, cpu::LoopKernel<Loop>>;
+
+/// Throws std::logic_error, naming the compiler flag.
+[[noreturn]] void refuse_contraction();
+
+/// `Backend` is Serial or Cpu.
+template <class Backend>
+class Host final : public Workspace {
+ public:
+  static constexpr bool moves_host_data = false;
+
+  /// The `for_each` items among which a group's 64 rows are best shared out.
+  static constexpr int threads_per_group = 1;
+
+  explicit Host(Backend& backend) : backend_(backend) {}
+
+  Extent read(const Extent& values, Contents /*contents*/) override { return values; }
+  Extent write(const Extent& values, Contents /*contents*/) override { return values; }
+  void prefetch(const Extent& /*rows*/) override {}
+  std::byte* scratch(std::size_t bytes) override { return backend_.scratch(scratches_++).reserve(bytes); }
+  void fetch(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void finish_chunk(bool /*is_last*/) override { scratches_ = 0; }
+
+  static void check_reachable(std::span<const Use> /*uses*/) {}
+
+  /// A processor for host memory.
+  Host& host() { return *this; }
+
+  /// Solves the loop, adds to the report, and returns the end state unless the loop stores its ends. If no kernel of
+  /// this chunk follows, the outputs may leave with it.
+  template <class Loop>
+  auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/) {
+    // Flags belong to the caller's file, so the check has to be compiled there, with the kernel.
+    bool contracts = false;
+    cpu::run_scalar(backend_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
+      const volatile RoundingProbe probe;
+      contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
+    });
+    if (contracts) refuse_contraction();
+
+    const CpuKernel<Loop> kernel(loop, backend_.instruction_set());
+    [[maybe_unused]] const std::byte* const end = backend_.run(kernel, options, prior_of(loop), report);
+    if constexpr (!Loop::has_stops) return kernel.read_state(end);
+  }
+
+  /// Whether `loop`, which does not forget, gains by a `first` that makes it.
+  template <class First, class Loop>
+  bool gains_by_running_first(const First& first, const Loop& loop) {
+    const InstructionSet set = backend_.instruction_set();
+    return backend_.gains_by_running_first(CpuKernel<First>(first, set), CpuKernel<Loop>(loop, set));
+  }
+
+  /// Calls `visit(item)` for the items below `count`, in any order. Each takes about as long as `values_each` additions.
+  template <class Visit>
+  void for_each(Index count, Index values_each, const Visit& visit) {
+    in_parts(count, values_each, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {
+      const Visit own = visit;
+      for (Index item = first; item < end; ++item) own(item);
+    });
+  }
+
+  /// The largest `measure(item)`, and at least 0.
+  template <class Measure>
+  auto max_of(Index count, const Measure& measure) {
+    decltype(measure(0)) most = 0;
+    std::mutex mutex;
+    in_parts(count, 1, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {
+      const Measure own = measure;
+      decltype(most) own_most = 0;
+      for (Index item = first; item < end; ++item) own_most = std::max(own_most, own(item));
+      const std::scoped_lock lock(mutex);
+      most = std::max(most, own_most);
+    });
+    return most;
+  }
+
+  template <class Number>
+  static void clear(Number* values, Index count) {
+    std::fill_n(values, count, Number{0});
+  }
+
+ private:
+  template <class Work>
+  void in_parts(Index count, Index values_each, const Work& work) {
+    const auto part = [&](Index first, Index end) {
+      cpu::run_scalar(backend_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA { work(first, end); });
+    };
+    const Index least_items = ceil_div(tuning::cpu::least_values_per_thread, std::max(values_each, Index{1}));
+    cpu::run_in_parts(count, least_items, backend_.most_threads(), std::ref(part));
+  }
+
+  Backend& backend_;
+  std::size_t scratches_ = 0;
+};
+
+}  // namespace specwave::detail

@@ -1,0 +1,37 @@
+// What is known of a loop before its first pass.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+#include <specwave/kernels/series.hpp>
+#include <specwave/kernels/sink.hpp>
+
+namespace specwave::detail {
+
+/// The series of a batch, as far as planning needs them.
+struct SeriesLengths {
+  Index count = 1;
+  Index longest = 0;
+  bool are_equal = true;
+};
+
+struct Prior {
+  Index forgetting = 0;  ///< as Memory has it
+  float stake = 0;       ///< credit on top for the first window
+  Index row_multiple = 1;  ///< blocks of a multiple of this begin where groups do
+  SeriesLengths series{};
+};
+
+template <class Loop>
+Prior prior_of(const Loop& loop) {
+  const Batch& batch = loop.segments.batch;
+  Prior prior{.series = {batch.count, batch.longest, !batch.offsets}};
+  if constexpr (Loop::has_seams) {
+    prior.forgetting = prior.row_multiple = loop.seams.grouping.rows();
+    if (Loop::Seams::always_forgets) prior.stake = static_cast<float>(batch.rows);
+  } else if constexpr (Loop::Sink::has_sums) {
+    prior.row_multiple = Grouping{sum_group_shift}.rows();
+  }
+  return prior;
+}
+
+}  // namespace specwave::detail

@@ -1,0 +1,81 @@
+// Which of a loop's columns pass through shared memory, how many rows at a time, and where each one's tile lies.
+#pragma once
+
+#include <specwave/kernels/cuda/tile.cuh>
+#include <specwave/kernels/sink.hpp>
+#include <specwave/kernels/source.hpp>
+#include <specwave/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+
+namespace specwave::detail::gpu {
+
+/// Values too large for a tile fill cache lines on their own, and go directly.
+template <class T>
+constexpr bool fits_tile = sizeof(T) <= tuning::gpu::wide_tile_bytes && alignof(T) <= sizeof(Piece);
+
+template <class Leaf>
+constexpr bool is_tiled_input = streams<Leaf> && fits_tile<typename Leaf::Value>;
+template <class Leaf>
+constexpr bool is_tiled_output = stores_every_row<Leaf> && fits_tile<typename Leaf::Stored>;
+
+/// The bytes of the first `count` tiles of `rows` rows, for values of these sizes. A size of 0 has no tile.
+template <std::size_t kLeaves>
+constexpr std::size_t bytes_of_tiles(const std::array<std::size_t, kLeaves>& sizes, std::size_t rows,
+                                     std::size_t count = kLeaves) {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < count; ++i) bytes += sizes[i] == 0 ? 0 : warp_size * tile_pitch(sizes[i] * rows);
+  return bytes;
+}
+
+struct TileRows {
+  std::size_t input;
+  std::size_t output;  ///< divides `input`
+};
+
+template <std::size_t kInputs, std::size_t kOutputs>
+constexpr TileRows tile_rows_for(const std::array<std::size_t, kInputs>& inputs,
+                                 const std::array<std::size_t, kOutputs>& outputs) {
+  namespace tuned = tuning::gpu;
+  const auto rows_in = [](std::size_t bytes, std::size_t value_bytes) {
+    return std::bit_floor(std::clamp<std::size_t>(bytes / std::max<std::size_t>(value_bytes, 1), 1, tuned::max_tile_rows));
+  };
+  const std::size_t widest_output = std::ranges::max(outputs);
+  TileRows rows{rows_in(tuned::tile_bytes, std::ranges::max(inputs)),
+                rows_in(widest_output >= 64 ? tuned::wide_tile_bytes : tuned::tile_bytes, widest_output)};
+  for (rows.input = std::min(rows.input, 4 * rows.output);; rows.input /= 2) {
+    rows.output = std::min(rows.output, rows.input);
+    const std::size_t bytes = 2 * bytes_of_tiles(inputs, rows.input) + bytes_of_tiles(outputs, rows.output);
+    if (bytes <= tuned::max_shared_bytes_per_warp || rows.input == 1) return rows;
+  }
+}
+
+template <class Source, class Sink>
+class TilePlan;
+
+/// A warp's shared memory holds all input tiles, the same again for the next turn, and the output tiles.
+template <bool kZippedInput, class... Sources, bool kZippedOutput, class... Sinks>
+class TilePlan<Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sinks...>> {
+  static constexpr std::array<std::size_t, sizeof...(Sources)> inputs{
+      (is_tiled_input<Sources> ? sizeof(typename Sources::Value) : 0)...};
+  static constexpr std::array<std::size_t, sizeof...(Sinks)> outputs{
+      (is_tiled_output<Sinks> ? sizeof(typename Sinks::Stored) : 0)...};
+  static constexpr TileRows rows = tile_rows_for(inputs, outputs);
+
+ public:
+  static constexpr int input_rows = rows.input;
+  static constexpr int output_rows = rows.output;
+  static constexpr std::size_t turn_bytes = bytes_of_tiles(inputs, rows.input);
+  static constexpr std::size_t bytes = 2 * turn_bytes + bytes_of_tiles(outputs, rows.output);
+  static constexpr bool has_inputs = turn_bytes > 0;
+
+  template <std::size_t kLeaf>
+  static constexpr std::size_t input_offset = bytes_of_tiles(inputs, rows.input, kLeaf);
+  template <std::size_t kLeaf>
+  static constexpr std::size_t output_offset = 2 * turn_bytes + bytes_of_tiles(outputs, rows.output, kLeaf);
+};
+
+}  // namespace specwave::detail::gpu

@@ -1,0 +1,119 @@
+// How a loop's rows divide into series, and a series into groups.
+//
+// Kernels see a batch as one long loop whose state starts afresh at certain rows. Rows and series are numbered in the
+// order in which they run, so a backward loop differs only in the strides of its columns.
+#pragma once
+
+#include <specwave/kernels/column.hpp>
+#include <specwave/kernels/config.hpp>
+
+#include <algorithm>
+
+namespace specwave::detail {
+
+/// Rows [begin, end) of the loop.
+struct Series {
+  Index index = 0;
+  Index begin = 0;
+  Index end = 0;
+  Index before = 0;  ///< rows of the series that earlier chunks have run
+
+  /// How many of the series' rows run before `row`.
+  SPECWAVE_FN Index done(Index row) const { return before + row - begin; }
+};
+
+/// The last of the numbers 0 to `count` - 1 whose ascending `key` is at most `value`.
+template <class Key>
+SPECWAVE_FN Index last_at_most(Index count, Index value, const Key& key) {
+  Index first = 0;
+  while (count > 1) {
+    const Index half = count / 2;
+    if (key(first + half) <= value) first += half;
+    count -= half;
+  }
+  return first;
+}
+
+struct Batch {
+  Index count = 1;
+  Index rows = 0;
+  Index longest = 0;
+  Column<const Index> offsets{};  ///< the caller's, at a stride of 1 or -1; none if all series have `longest` rows
+  Index first_offset = 0;
+  Column<const Index> before{};  ///< see Series; none if it is 0 for all
+
+  static constexpr Batch of_one(Index rows) { return {.rows = rows, .longest = rows}; }
+
+  /// Where series `index` begins, or for `count`, where the last ends.
+  SPECWAVE_FN Index begin_of(Index index) const {
+    return offsets ? (offsets[index] - first_offset) * offsets.stride : index * longest;
+  }
+
+  SPECWAVE_FN Series series(Index index) const {
+    return {index, begin_of(index), begin_of(index + 1), before ? before[index] : 0};
+  }
+
+  SPECWAVE_FN Series holding(Index row) const {
+    if (count == 1) return series(0);
+    return series(offsets ? last_at_most(count, row, [this](Index index) { return begin_of(index); }) : row / longest);
+  }
+
+  /// The next series that has any rows. There must be one.
+  SPECWAVE_FN Series after(const Series& last) const {
+    const Index index = last.index + 1;
+    const Index end = begin_of(index + 1);
+    return end == last.end ? holding(end) : Series{index, last.end, end, before ? before[index] : 0};
+  }
+
+  /// The first row from `row` on where a series begins, or else `rows`.
+  SPECWAVE_FN Index next_begin(Index row) const {
+    if (row >= rows) return rows;
+    const Series around = holding(row);
+    return around.begin == row ? row : around.end;
+  }
+};
+
+/// Rows [begin, end) of a series.
+struct Group {
+  Series series;
+  Index number;  ///< counted from the series' very first row
+  Index begin;
+  Index end;
+  bool exists;
+  bool is_open;  ///< the series' last group, which later rows would join; it may have none yet
+};
+
+/// Cuts each series after every 2^shift rows, counted from its very first. So groups owe nothing to blocks, threads or
+/// chunks. Each has a slot in a table, which follows from the series' place alone; a few slots stay unused.
+struct Grouping {
+  int shift;
+
+  SPECWAVE_FN Index rows() const { return Index{1} << shift; }
+  SPECWAVE_FN Index slots(const Batch& batch) const { return first_slot(batch.count, batch.rows); }
+  SPECWAVE_FN Index first_slot(Index series, Index begin) const { return (begin >> shift) + 2 * series; }
+
+  SPECWAVE_FN Index slot(const Series& series, Index number) const {
+    return first_slot(series.index, series.begin) + number - (series.before >> shift);
+  }
+  SPECWAVE_FN Index slot_at(const Series& series, Index row) const { return slot(series, series.done(row) >> shift); }
+
+  SPECWAVE_FN bool begins_group(const Series& series, Index row) const { return (series.done(row) & (rows() - 1)) == 0; }
+  SPECWAVE_FN Index next_cut(const Series& series, Index row) const {
+    return row + rows() - (series.done(row) & (rows() - 1));
+  }
+
+  SPECWAVE_FN Group group(const Series& series, Index number) const {
+    const Index last = series.done(series.end) >> shift;
+    const Index begin = series.begin + (number << shift) - series.before;
+    return {series,        number, std::max(begin, series.begin), std::min(begin + rows(), series.end), number <= last,
+            number == last};
+  }
+
+  SPECWAVE_FN Group group_in(const Batch& batch, Index slot) const {
+    const auto first_of = [&](Index index) { return first_slot(index, batch.begin_of(index)); };
+    const Series series = batch.series(last_at_most(batch.count, slot, first_of));
+    return group(series, slot - first_slot(series.index, series.begin) + (series.before >> shift));
+  }
+};
+
+}  // namespace specwave::detail
