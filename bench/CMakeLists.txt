@@ -1,12 +1,19 @@
 find_package(benchmark REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 specwave_program(specwave_rates rates/main.cpp rates/rates.cpp
   PORTABLE rates/sizes.cpp rates/theory.cpp rates/workloads.cpp)
 target_link_libraries(specwave_rates PRIVATE nlohmann_json::nlohmann_json)
 
+specwave_program(specwave_loops loops/series.cpp ../examples/demo/numbers.cpp
+  PORTABLE loops/main.cpp loops/models.cpp loops/signals.cpp loops/stocks.cpp loops/sweeps.cpp)
+target_link_libraries(specwave_loops PRIVATE Eigen3::Eigen)
+# nvcc remarks on annotations in Eigen's own headers.
+target_compile_options(specwave_loops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
+
 specwave_program(specwave_targets targets/main.cpp targets/compare.cpp targets/loops.cpp targets/cpu_targets.cpp
-  PORTABLE targets/planner_targets.cpp)
+  PORTABLE targets/part_targets.cpp targets/planner_targets.cpp)
 target_link_libraries(specwave_targets PRIVATE benchmark::benchmark TBB::tbb)
 if(SPECWAVE_CUDA)
   target_sources(specwave_targets PRIVATE targets/gpu_targets.cu)

@@ -215,7 +215,9 @@ class Scheduler {
     const float loss = capacity_.cost(attempt_.stale_blocks, window.block_rows) - sure_refund;
     // Rounds up to the length that the loop was known to need were paid for when the window opened.
     const bool was_planned = 2 * (attempt_.rows_since_guess - window.block_rows) < 3 * memory_.forgetting;
-    const bool affordable = was_planned || loss <= spendable() + (is_local() ? overdraft() : 0);
+    // Debt run up on a stretch that plainly does not forget would take the rest of the loop to pay off.
+    const bool may_overdraw = is_local() && attempt_.stalled_rounds <= tuning::max_overdrawn_stall;
+    const bool affordable = was_planned || loss <= spendable() + (may_overdraw ? overdraft() : 0);
     // The credit is counted against the serial loop, and a batch has a far cheaper way out.
     if (has_series() && attempt_.cost + loss > cost_by_series()) return give_up();
     if (is_trial_due(affordable)) {

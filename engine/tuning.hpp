@@ -77,6 +77,7 @@ constexpr int stalled_rounds_before_trial = 3;
 /// The credit may be overdrawn by this share of the rows for a trial, which is the only way out for a guess that is
 /// poison, and for the repair of a window that has mostly settled.
 constexpr float overdraft_share = 0.02F;
+constexpr Index max_overdrawn_stall = 8;  ///< rounds in a row that proved only one block
 
 /// A loop with fewer rows than this many passes cost would spend much of its time on the several windows that the
 /// credit allows. If it forgets within 1/150 of its rows at every sample, and lanes at least double its speed, it gets

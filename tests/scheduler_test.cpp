@@ -166,6 +166,19 @@ TEST_P(Budget, EveryPathOfTheSchedulerIsExact) {
   }
 }
 
+TEST_P(Budget, ABatchThatNeverForgetsRunsItsSeriesAtOnce) {
+  const Capacity& capacity = GetParam().capacity;
+  for (const Index series : {8, 1000, 400'000}) {
+    const Index blocks = std::min(series, capacity.lanes);
+    const double at_once = capacity.cost(blocks, long_rows / blocks) / long_rows;
+    EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0), {}, series), std::min(2.5 * at_once, 1.12)) << series;
+  }
+}
+
+TEST_P(Budget, AFewLongSeriesAreSpeculatedWithin) {
+  EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, long_rows), {}, 2), 1 / GetParam().speed_up);
+}
+
 TEST_P(Budget, HandSetBlocksLoseOnlyTheirFirstRounds) {
   const Capacity& capacity = GetParam().capacity;
   const Index block_rows = long_rows / capacity.lanes;
