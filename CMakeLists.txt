@@ -65,7 +65,7 @@ endif()
 target_compile_options(specwave PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp-simd>)
 
 if(SPECWAVE_CUDA)
-  target_sources(specwave PRIVATE engine/cuda.cpp kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
+  target_sources(specwave PRIVATE engine/cuda.cpp engine/launch_plan.cpp kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
   target_link_libraries(specwave PRIVATE CUDA::cudart_static)
 else()
   target_sources(specwave PRIVATE kernels/cuda/no_device.cpp)

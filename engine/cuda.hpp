@@ -1,11 +1,8 @@
 // The back end that runs on the GPU. This header needs no CUDA toolkit; solving does.
 #pragma once
 
-#include <specwave/engine/options.hpp>
-#include <specwave/engine/prior.hpp>
-#include <specwave/kernels/config.hpp>
+#include <specwave/engine/launch_plan.hpp>
 #include <specwave/kernels/cuda/device.hpp>
-#include <specwave/kernels/cuda/model.hpp>
 #include <specwave/kernels/pass.hpp>
 
 #include <cstddef>
@@ -29,12 +26,8 @@ class Cuda {
 
   detail::gpu::Device& device() { return *device_; }
 
-  /// What the last solve by a kernel learnt of its step.
-  struct Experience {
-    std::size_t step_hash = 0;
-    Index forgetting = 0;
-  };
-  Experience& experience(const void* kernel) { return experience_[kernel]; }
+  /// What earlier solves by a kernel have shown of this step. With `is_kept` false, a blank that is thrown away.
+  detail::gpu::Experience& experience(const void* kernel, std::size_t step_hash, bool is_kept);
 
   /// The device memory of a TallyBoard, and its turn.
   detail::Tally* tallies();
@@ -42,26 +35,8 @@ class Cuda {
 
  private:
   detail::Tally* tallies_ = nullptr;
-  std::map<const void*, Experience> experience_;
+  std::map<const void*, detail::gpu::Experience> experience_;
   std::unique_ptr<detail::gpu::Device> device_;
 };
 
-namespace detail::gpu {
-
-struct LoopSize {
-  Index rows;
-  Index tile_rows;
-  std::size_t slot_bytes;
-};
-
-struct LaunchPlan {
-  Capacity capacity;
-  int thread_blocks;
-  int warps;  ///< in each
-};
-
-LaunchPlan plan_launch(const Device& device, const Device::Residency& residency, const RowModel& row, const LoopSize& size,
-                       const Options& options, const Prior& prior);
-
-}  // namespace detail::gpu
 }  // namespace specwave

@@ -13,9 +13,12 @@
 #include <specwave/kernels/cuda/thread_team.cuh>
 #include <specwave/kernels/cuda/transfer.hpp>
 #include <specwave/kernels/cuda/warp_team.cuh>
+#include <specwave/kernels/stopwatch.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -82,21 +85,36 @@ class Gpu final : public Transfer {
   }
 
  private:
+  /// By the first column that is written, or else by the first that is read.
+  template <class Loop>
+  static Index rows_until_aligned(const Loop& loop) {
+    const auto& sink = std::get<0>(loop.sink.leaves);
+    const auto& source = std::get<0>(loop.source.leaves);
+    const auto rows_of = [&]<class T>(const Column<T>& column) {
+      if (loop.rows() < tuning::least_rows_to_align || std::abs(column.stride) != 1 || sizeof(T) >= 64) return Index{0};
+      const auto place = static_cast<Index>(reinterpret_cast<std::uintptr_t>(column.data) / sizeof(T));
+      return (column.stride == 1 ? -place : place + 1) & (tuning::gpu::aligned_rows - 1);
+    };
+    if constexpr (stores_every_row<std::remove_cvref_t<decltype(sink)>>) {
+      return rows_of(sink.column);
+    } else if constexpr (requires { requires streams<std::remove_cvref_t<decltype(source)>>; source.column; }) {
+      return rows_of(source.column);
+    } else {
+      return 0;
+    }
+  }
+
   template <class Team>
   auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
     using Loop = typename Team::Loop;
     using Carried = typename Loop::Carried;
     const auto* kernel = reinterpret_cast<const void*>(solve_kernel<Team>);
 
-    // A launch is too short to learn within, so the same step starts from what it showed last time.
-    Cuda::Experience& experience = backend_.experience(kernel);
-    const std::size_t step_hash = hash_of(loop.step);
     Prior prior = prior_of(loop);
-    const bool learns = !options.block_rows && !Loop::has_seams;
-    if (learns && experience.step_hash == step_hash) prior.forgetting = experience.forgetting;
-
+    if (!options.block_rows && !Loop::has_seams) prior.lead_rows = rows_until_aligned(loop);
+    Experience& experience = backend_.experience(kernel, hash_of(loop.step), !options.block_rows && !Loop::has_seams);
     const LaunchPlan plan = plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
-                                        {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior);
+                                        {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior, experience);
     auto* const outcome = reinterpret_cast<Outcome<Carried>*>(device_.reserve(Device::Area::pinned_outcome, 0, sizeof(Outcome<Carried>)));
     outcome->rounds_exactly = true;
     const auto pass_loop = [&] {
@@ -107,7 +125,7 @@ class Gpu final : public Transfer {
       }
     };
     Launch<Team> launch{.loop = pass_loop(),
-                        .scheduler = {loop.rows(), options, plan.capacity, prior},
+                        .scheduler = {loop.rows(), options, plan.capacity, plan.prior},
                         .capacity = plan.capacity,
                         .rounding = {},
                         .upload = take_upload(),
@@ -116,6 +134,7 @@ class Gpu final : public Transfer {
                         .slots = reinterpret_cast<Slot<Carried>*>(device_.reserve(
                             Device::Area::ledger, 0, ledger_bytes(plan.capacity.max_blocks, sizeof(Slot<Carried>)))),
                         .outcome = outcome};
+    const Stopwatch watch;
     device_.launch(kernel, &launch, {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
     device_.wait(Device::Queue::work);
     if (!outcome->rounds_exactly) {
@@ -124,7 +143,7 @@ class Gpu final : public Transfer {
           "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
     }
     backend_.tally_turn = outcome->tally_turn;
-    if (learns) experience = {step_hash, outcome->forgetting};
+    experience.learn(plan, outcome->forgetting, watch.nanoseconds());
 
     report += outcome->counts;
     report.threads = std::max(report.threads, Index{plan.thread_blocks} * plan.warps * warp_size);

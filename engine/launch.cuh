@@ -97,8 +97,12 @@ __device__ void check_loop_is_marked(const Loop& loop) {
   for_each_number<Loop::Sink::count>([&](auto leaf) { check_sink_is_marked(std::get<decltype(leaf)::value>(loop.sink.leaves)); });
 }
 
+/// Where tiles leave room for only two thread blocks, saying so keeps the compiler from spilling to make room for more.
 template <class Team>
-__global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size)
+constexpr int least_resident_blocks = Team::shared_bytes_per_warp > tuning::gpu::shared_bytes_for_three_blocks ? 2 : 0;
+
+template <class Team>
+__global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size, least_resident_blocks<Team>)
     solve_kernel(const __grid_constant__ Launch<Team> launch) {
   using Clock = ::cuda::std::chrono::system_clock;
   extern __shared__ Piece tiles[];

@@ -107,11 +107,12 @@ class Planner {
     const Index waves = std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
     if (series.are_equal) {
-      const Index aligned = std::lcm(series.longest, Index{tuning::series_block_multiple});
+      const Index aligned = std::lcm(series.longest, capacity_.aligned_rows);
       block_rows = round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
     }
     Window window = cut(first_row, rows_left_, block_rows);
     window.checkpoint_rows = round_up(rows_left_, capacity_.tile_rows);
+    window.series_alignment = capacity_.aligned_rows;
     return window;
   }
 

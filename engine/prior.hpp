@@ -18,6 +18,7 @@ struct Prior {
   Index forgetting = 0;  ///< as Memory has it
   float stake = 0;       ///< credit on top for the first window
   Index row_multiple = 1;  ///< blocks of a multiple of this begin where groups do
+  Index lead_rows = 0;     ///< to run serially first, after which rows are aligned in memory
   SeriesLengths series{};
 };
 

@@ -29,7 +29,7 @@ class Scheduler {
         credit_(credit_cap() + prior.stake),
         stretch_(first_stretch()),
         memory_{.forgetting = prior.forgetting} {
-    open_window();
+    prior.lead_rows > 0 ? run_serially(prior.lead_rows) : open_window();
   }
 
   /// The pass to run. After the last, it still says where the proven state lies.
@@ -126,8 +126,12 @@ class Scheduler {
     if (earning_rows < static_cast<float>(rows_left) && capacity_.lanes > 1) {
       rows = std::max({stretch_, serial_rows_due_, static_cast<Index>(earning_rows)});
     }
-    // Whole tiles keep later blocks aligned. A checkpoint at the very end is none.
-    rows = std::min(round_up(rows, capacity_.tile_rows), rows_left);
+    // Whole tiles keep later blocks aligned.
+    run_serially(std::min(round_up(rows, capacity_.tile_rows), rows_left));
+  }
+
+  /// A checkpoint at the very end is none.
+  SPECWAVE_FN void run_serially(Index rows) {
     start(PassKind::serial,
           {.first_row = proven_rows_, .rows = rows, .block_rows = rows, .blocks = 1, .checkpoint_rows = rows});
   }
@@ -159,7 +163,7 @@ class Scheduler {
   SPECWAVE_FN void after_serial() {
     credit_ = std::min(credit_ + tuning::serial_row_earning * prove(1), credit_cap());
     serial_rows_due_ = 0;
-    stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
+    if (pass_.window.rows >= stretch_) stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
   }
 
   /// Any exception is real, but only the serial loop can tell which comes first.

@@ -64,6 +64,11 @@ constexpr float credit_per_window_overhead = 100;
 constexpr float min_halving_gain = 1.1F;
 constexpr float min_merge_gain = 1.3F;
 
+/// A launch of at least this long that moves memory at this share of the model's rate has a light step. Half the blocks
+/// then keep up too, with fewer repairs, which gains about 1%; so its repeats try each way a few times.
+constexpr double least_tuned_launch_nanoseconds = 200e3;
+constexpr double light_step_bandwidth_share = 0.85;
+
 /// A merged round may cost this share of what its window has cost so far.
 constexpr float max_merge_share = 0.6F;
 
@@ -91,8 +96,8 @@ constexpr float least_trusted_speed_up = 2;
 /// there is none, they run at once if that promises as much over the serial loop.
 constexpr float min_gain_over_series = 1.25F;
 
-/// Blocks of whole series are a multiple of this many rows where that costs little, which keeps them aligned.
-constexpr Index series_block_multiple = 32;
+/// A loop this long pays for a short serial pass that aligns all later blocks in memory.
+constexpr Index least_rows_to_align = 1 << 22;
 
 // Chunks and candidates.
 

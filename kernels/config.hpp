@@ -56,5 +56,14 @@ SPECWAVE_FN constexpr T round_up(T value, T multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+/// Asks for the cache line at `address`, which on the GPU lies in global memory.
+SPECWAVE_FN SPECWAVE_INLINE void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
 }  // namespace detail
 }  // namespace specwave

@@ -37,7 +37,7 @@ enum class Begin {
 /// and may do so for any number of blocks at once.
 ///
 /// `Slots` stores the states: `at(slot, block)` names one, and `load`, `save` and `matches` move or compare it against
-/// the executor's own working state. `prefetch` announces a comparison.
+/// the executor's own working state.
 template <class Slots>
 class Ledger {
  public:
@@ -76,7 +76,8 @@ class Ledger {
   template <class State>
   SPECWAVE_FN void started(Index block, const State& state) const {
     if (writes()) slots_.save(start(block), state);
-    if (is_rerun()) slots_.prefetch(at_checkpoint(0, block));
+    // A long first round has pushed the records out of the caches, and the slowest repair would wait for each.
+    if (is_rerun()) prefetch(at_checkpoint(0, block));
   }
 
   /// Takes the state at a checkpoint. True if the run has met the recorded one, whose remainder then stands.
@@ -85,7 +86,7 @@ class Ledger {
     const auto slot = at_checkpoint(checkpoint, block);
     if (is_rerun()) {
       if (slots_.matches(slot, state)) return true;
-      if (checkpoint + 1 < max_checkpoints) slots_.prefetch(at_checkpoint(checkpoint + 1, block));
+      if (checkpoint + 1 < max_checkpoints) prefetch(at_checkpoint(checkpoint + 1, block));
     }
     if (writes()) slots_.save(slot, state);
     return false;

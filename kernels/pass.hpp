@@ -12,6 +12,13 @@ namespace specwave::detail {
 
 constexpr Index no_block = std::numeric_limits<Index>::max();
 
+/// A block's rows, and those that it runs before them if it starts from a guess.
+struct Span {
+  Index first_row;
+  Index rows;
+  Index warm_up_rows;
+};
+
 /// A run of rows cut into blocks of equal length; the last may be shorter.
 struct Window {
   Index first_row = 0;
@@ -26,10 +33,13 @@ struct Window {
   Index guess_stride = by_default_boundary;
   static constexpr Index by_default_boundary = -1;
 
+  Index series_alignment = 1;  ///< see Pass::span_of
+
   SPECWAVE_FN Index first_row_of(Index block) const { return first_row + block * block_rows; }
   SPECWAVE_FN Index rows_of(Index block) const { return std::min(block_rows, rows - block * block_rows); }
   /// Warm-up never reaches before the window, where the true state is known.
   SPECWAVE_FN Index warm_up_of(Index block) const { return std::min(warm_up_rows, block * block_rows); }
+  SPECWAVE_FN Span span_of(Index block) const { return {first_row_of(block), rows_of(block), warm_up_of(block)}; }
 };
 
 /// The places where a block records its state: 1, 2, 3, 4, 6, 8, 12, ... units in, so that a repair overshoots the row
@@ -65,11 +75,6 @@ enum class PassKind {
   done
 };
 
-struct Span {
-  Index first_row;
-  Index rows;
-};
-
 struct Pass {
   PassKind kind = PassKind::done;
   Window window;
@@ -80,11 +85,16 @@ struct Pass {
   /// Ends are kept twice, so that no block sees an end written in its own pass. This side holds the current ones.
   int side = 0;
 
-  /// A block's rows. By series, each boundary moves on to where a series begins, which leaves some blocks empty.
+  /// By series, each boundary moves on to where a series begins, which leaves some blocks empty. It may move a little
+  /// further, to an aligned row; the block then warms up from that beginning, so it still needs no guess.
   SPECWAVE_FN Span span_of(Index block, const Batch& batch) const {
-    if (kind != PassKind::by_series) return {window.first_row_of(block), window.rows_of(block)};
-    const Index first_row = block == 0 ? window.first_row : batch.next_begin(window.first_row_of(block));
-    return {first_row, batch.next_begin(window.first_row_of(block + 1)) - first_row};
+    if (kind != PassKind::by_series) return window.span_of(block);
+    const auto aligned = [&](Index row) {
+      return std::min(window.first_row + round_up(row - window.first_row, window.series_alignment), batch.rows);
+    };
+    const Index begin = block == 0 ? window.first_row : batch.next_begin(window.first_row_of(block));
+    const Index first_row = aligned(begin);
+    return {first_row, aligned(batch.next_begin(window.first_row_of(block + 1))) - first_row, first_row - begin};
   }
 };
 
@@ -124,6 +134,7 @@ struct Capacity {
   /// Where one thread can run several blocks, a pass of no more than these spares the others' waking, and costs this.
   Index group_lanes = 0;
   float group_pass_cost = 0;
+  Index aligned_rows = 1;  ///< blocks move faster if they begin at a multiple of this
 
   SPECWAVE_FN float overhead(Index blocks) const { return blocks <= group_lanes ? group_pass_cost : pass_cost; }
 

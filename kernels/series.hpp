@@ -6,6 +6,7 @@
 
 #include <specwave/kernels/column.hpp>
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
 
@@ -60,9 +61,11 @@ struct Batch {
 
   /// The next series that has any rows. There must be one.
   SPECWAVE_FN Series after(const Series& last) const {
-    const Index index = last.index + 1;
-    const Index end = begin_of(index + 1);
-    return end == last.end ? holding(end) : Series{index, last.end, end, before ? before[index] : 0};
+    if (offsets) prefetch(&offsets[std::min(last.index + tuning::offsets_ahead, count)]);
+    for (Index index = last.index + 1; index <= last.index + tuning::offsets_ahead; ++index) {
+      if (const Index end = begin_of(index + 1); end > last.end) return {index, last.end, end, before ? before[index] : 0};
+    }
+    return holding(last.end);
   }
 
   /// The first row from `row` on where a series begins, or else `rows`.

@@ -17,6 +17,9 @@ constexpr std::size_t max_ledger_bytes = std::size_t{256} << 20;
 /// Wider rows no longer fit in a GPU thread's registers, so unrolling them would only cost compile time.
 constexpr int max_unrolled_columns = 64;
 
+/// A batch's offsets are requested this many series ahead, and so many empty series are stepped over without a search.
+constexpr Index offsets_ahead = 12;
+
 namespace cpu {
 
 /// One 512-bit vector of floats. Each lane is a read and a write stream, and 32 lanes were a third slower on long
@@ -78,6 +81,12 @@ constexpr int lane_timing_attempts = 3;
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
 constexpr double min_loop_nanoseconds = 5000;
 
+/// A serial run this long times its two scalar codes on this share of its rows. The portable one may be ten times slower,
+/// where it has no `fma`, and is taken only for a clear gain.
+constexpr Index least_rows_to_compare_codes = 1 << 16;
+constexpr Index rows_per_compared_row = 256;
+constexpr double min_portable_gain = 1.2;
+
 /// Small jobs around a solve take about a nanosecond for each value, and a thread is woken for no fewer than these.
 constexpr Index least_values_per_thread = 25'000;
 
@@ -99,11 +108,17 @@ constexpr std::size_t static_shared_bytes = 1024;
 constexpr std::size_t tile_bytes = 256;
 constexpr std::size_t max_tile_rows = 64;
 
+/// With more than this for each warp, a multiprocessor holds no more than two thread blocks.
+constexpr std::size_t shared_bytes_for_three_blocks = 18 << 10;
+
 /// With many columns, tiles shrink until a multiprocessor has room for four warps.
 constexpr std::size_t max_shared_bytes_per_warp = 55 << 10;
 
-/// Unaligned runs move this many at a time, so that their trips to memory overlap.
-constexpr int irregular_runs_at_once = 4;
+/// Runs that are not evenly spaced move in batches of this many instructions, whose waits overlap.
+constexpr int irregular_moves_in_flight = 4;
+
+/// Rows of floats that fill a cache line. Writes that begin inside one take half as long again.
+constexpr Index aligned_rows = 32;
 
 /// A larger parameter of a series stays in memory, and leaves the registers to the state.
 constexpr std::size_t max_held_bytes = 128;

@@ -12,7 +12,7 @@ using specwave::solve_into;
 using specwave::zip;
 
 void add_groups(Table& table, const Floats& demand) {
-  const SumWithReset step{50};
+  const SumWithReset step{20};
   table.add(
       "sum with reset, numbering the groups", std::ssize(demand), std::tuple{demand, std::vector<int>(demand.size())},
       [=](const auto& x, auto& groups) {

@@ -18,6 +18,7 @@ struct Stretch {
   Index rows;
   bool store;            ///< whether the outputs go to the sink
   std::byte* workspace;  ///< this thread's, aligned to a cache line
+  bool is_portable = false;  ///< whether a block runs as the build's baseline code, whatever the processor has
 };
 
 /// One loop, compiled. States cross the seam as bytes with zeros for padding, so equal states are equal bytes.

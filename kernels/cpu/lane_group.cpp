@@ -1,6 +1,8 @@
 #include <specwave/kernels/cpu/lane_group.hpp>
 
 #include <specwave/kernels/cpu/memory.hpp>
+#include <specwave/kernels/stopwatch.hpp>
+#include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
 
@@ -52,10 +54,9 @@ void LaneGroup::run(std::span<const Index> blocks, const Pass& pass, const ByteS
 void LaneGroup::run_from_start(int blocks, Index rows) {
   kernel_.start_state(state(0));
   blocks_[0] = lengths_[0] = next_rows_[0] = 0;
-  const Stretch stretch{states_, next_rows_, rows, true, workspace_};
-  if (blocks == 1) return kernel_.run_block(stretch);
+  if (blocks == 1) return run_alone(0, rows, true);
   for (int lane = 1; lane < blocks; ++lane) copy_lane(0, lane);
-  kernel_.run_lanes(stretch);
+  kernel_.run_lanes({states_, next_rows_, rows, true, workspace_});
 }
 
 void LaneGroup::join(Index block, const Pass& pass, const Ledger<ByteSlots>& ledger) {
@@ -79,14 +80,33 @@ void LaneGroup::copy_lane(int from, int to) {
 
 void LaneGroup::advance(Index rows, bool store) {
   if (live_ <= scalar_blocks_) {
-    for (int lane = 0; lane < live_; ++lane)
-      kernel_.run_block({state(lane), &next_rows_[lane], rows, store, workspace_});
+    for (int lane = 0; lane < live_; ++lane) run_alone(lane, rows, store);
   } else {
     // Idle lanes repeat a live one, so the step meets no invented state and they write what it writes.
     for (int lane = live_; lane < kernel_.shape().lanes; ++lane) copy_lane(0, lane);
     kernel_.run_lanes({states_, next_rows_, rows, store, workspace_});
   }
   for (int lane = 0; lane < live_; ++lane) next_rows_[lane] += rows;
+}
+
+/// With newer instructions a compiler turns branches into selections, which are slower where the branch is easy to
+/// predict: threefold in a queue that never empties. So a long run tries both codes.
+void LaneGroup::run_alone(int lane, Index rows, bool store) {
+  Index row = next_rows_[lane];
+  const auto run = [&](Index count, bool is_portable) {
+    kernel_.run_block({state(lane), &row, count, store, workspace_, is_portable});
+    row += count;
+  };
+  if (rows < tuning::cpu::least_rows_to_compare_codes) return run(rows, false);
+  const auto time = [&](bool is_portable) {
+    const Stopwatch watch;
+    run(rows / tuning::cpu::rows_per_compared_row, is_portable);
+    return watch.nanoseconds();
+  };
+  const double first = time(false);
+  const double portable = time(true);
+  const bool is_portable = portable * tuning::cpu::min_portable_gain < std::min(first, time(false));
+  run(next_rows_[lane] + rows - row, is_portable);
 }
 
 }  // namespace specwave::detail::cpu

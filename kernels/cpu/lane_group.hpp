@@ -20,7 +20,6 @@ struct ByteSlots {
   std::byte* at(int slot, Index block) const {
     return memory + static_cast<std::size_t>(slot * max_blocks + block) * state_bytes;
   }
-  static void prefetch(const std::byte* slot) { __builtin_prefetch(slot); }
   void load(const std::byte* slot, std::byte* state) const { std::memcpy(state, slot, state_bytes); }
   void save(std::byte* slot, const std::byte* state) const { std::memcpy(slot, state, state_bytes); }
   bool matches(const std::byte* slot, const std::byte* state) const {
@@ -48,6 +47,7 @@ class LaneGroup {
   void join(Index block, const Pass& pass, const Ledger<ByteSlots>& ledger);
   void copy_lane(int from, int to);
   void advance(Index rows, bool store);
+  void run_alone(int lane, Index rows, bool store);
 
   const Kernel& kernel_;
   std::size_t state_bytes_;

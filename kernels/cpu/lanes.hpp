@@ -87,53 +87,41 @@ class LaneMover {
     for (int lane = 0; lane < kLanes; ++lane) aim(lane, firsts[lane]);
   }
 
-  /// Loads `count` neighbouring values for each lane.
-  SPECWAVE_INLINE void load(const void* memory, std::size_t count, Lanes<T, kLanes>* tile) const {
-    if constexpr (by_words) {
-      transposer_.to_tile(static_cast<const std::byte*>(memory), runs(count), reinterpret_cast<std::byte*>(tile));
-    } else {
-      gather(memory, 1, count, tile);
+  /// Loads `count` values for each lane, `step` elements apart.
+  SPECWAVE_INLINE void load(const void* memory, std::size_t count, Lanes<T, kLanes>* tile, Index step = 1) const {
+    const auto* base = static_cast<const std::byte*>(memory);
+    if (!is_transposed(step)) return gather(base, step, count, tile);
+    const bool reverses = step == -1 && !is_one_word;
+    transposer_.to_tile(reverses ? base - (count - 1) * sizeof(T) : base, runs(count, step), reinterpret_cast<std::byte*>(tile));
+    if (reverses) std::reverse(tile, tile + count);
+  }
+
+  /// The opposite. It may spoil the tile.
+  SPECWAVE_INLINE void store(void* memory, std::size_t count, Lanes<T, kLanes>* tile, Index step = 1) const {
+    auto* base = static_cast<std::byte*>(memory);
+    if (!is_transposed(step)) return scatter(base, step, count, tile);
+    if (step == -1 && !is_one_word) {
+      std::reverse(tile, tile + count);
+      base -= (count - 1) * sizeof(T);
     }
+    transposer_.from_tile(base, runs(count, step), reinterpret_cast<const std::byte*>(tile));
   }
 
-  SPECWAVE_INLINE void store(void* memory, std::size_t count, const Lanes<T, kLanes>* tile) const {
-    if constexpr (by_words) {
-      transposer_.from_tile(static_cast<std::byte*>(memory), runs(count), reinterpret_cast<const std::byte*>(tile));
-    } else {
-      scatter(memory, 1, count, tile);
-    }
-  }
-
-  /// Loads `count` values of a column with this mover's stride, for each lane from its own first index on.
-  void load_column(const T* data, int count, Lanes<T, kLanes>* tile) const {
-    const auto size = static_cast<std::size_t>(count);
-    if (stride_ == 1) return load(data, size, tile);
-    if (stride_ != -1) return gather(data, stride_, size, tile);
-    shifted(1 - count).load(data, size, tile);
-    std::reverse(tile, tile + count);
-  }
-
-  /// The opposite. It spoils the tile.
-  void store_column(T* data, int count, Lanes<T, kLanes>* tile) const {
-    const auto size = static_cast<std::size_t>(count);
-    if (stride_ == 1) return store(data, size, tile);
-    if (stride_ != -1) return scatter(data, stride_, size, tile);
-    std::reverse(tile, tile + count);
-    shifted(1 - count).store(data, size, tile);
-  }
+  /// The same for a column with this mover's stride, from each lane's own first index on.
+  void load_column(const T* data, int count, Lanes<T, kLanes>* tile) const { load(data, static_cast<std::size_t>(count), tile, stride_); }
+  void store_column(T* data, int count, Lanes<T, kLanes>* tile) const { store(data, static_cast<std::size_t>(count), tile, stride_); }
 
  private:
   static constexpr std::size_t word_bytes = Leaves<T>::common_size;
   static constexpr bool by_words = is_word_size(word_bytes) && !has_padding<T>;
 
-  Runs runs(std::size_t count) const {
-    return {offsets_, kLanes, count * sizeof(T) / word_bytes, ahead_, stride_ < 0 ? -1 : 1};
-  }
+  static constexpr bool is_one_word = word_bytes == sizeof(T);
 
-  LaneMover shifted(Index elements) const {
-    LaneMover mover = *this;
-    for (std::ptrdiff_t& offset : mover.offsets_) offset += elements * Index{sizeof(T)};
-    return mover;
+  static bool is_transposed(Index step) { return by_words && (step == 1 || step == -1); }
+
+  Runs runs(std::size_t count, Index step) const {
+    constexpr std::size_t words = by_words ? sizeof(T) / word_bytes : 0;
+    return {offsets_, kLanes, count * words, ahead_, stride_ < 0 ? -1 : 1, step == -1 && is_one_word};
   }
 
   void gather(const void* memory, Index stride, std::size_t count, Lanes<T, kLanes>* tile) const {

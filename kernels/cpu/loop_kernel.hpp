@@ -35,7 +35,7 @@ class LoopKernel final : public Kernel {
   }
 
   void run_block(const Stretch& stretch) const override {
-    run_scalar(instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
+    run_scalar(stretch.is_portable ? InstructionSet::baseline : instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
       Local<typename Loop::Step> step = loop_.step;
       const auto source = loop_.source;
       const auto sink = loop_.sink;

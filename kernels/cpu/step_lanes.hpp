@@ -50,7 +50,7 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
   }
 
   void load(const std::byte* states) { state_mover_.load(states, 1, &states_); }
-  void store(std::byte* states) const { state_mover_.store(states, 1, &states_); }
+  void store(std::byte* states) { state_mover_.store(states, 1, &states_); }
   SPECWAVE_INLINE Carried get(int lane) const { return states_.get(lane); }
   SPECWAVE_INLINE void set(int lane, const Carried& carried) { states_.set(lane, carried); }
 

@@ -63,7 +63,7 @@ struct Square {
 
 /// Requests the cache line kBytes on from each of kCount runs' `place`.
 template <std::size_t kCount, std::size_t kBytes, int kLocality>
-SPECWAVE_INLINE void prefetch(const std::byte* place, const std::ptrdiff_t* offsets, std::ptrdiff_t direction) {
+SPECWAVE_INLINE void prefetch_runs(const std::byte* place, const std::ptrdiff_t* offsets, std::ptrdiff_t direction) {
   const std::uintptr_t base = reinterpret_cast<std::uintptr_t>(place) + static_cast<std::uintptr_t>(direction) * kBytes;
   SPECWAVE_UNROLL
   for (std::size_t i = 0; i < kCount; ++i) {
@@ -81,26 +81,27 @@ SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
   }
   constexpr std::size_t vector_bytes = kSize * sizeof(Word);
   const auto lanes = static_cast<std::size_t>(runs.lanes);
+  const std::ptrdiff_t pitch = (runs.is_mirrored ? -runs.lanes : runs.lanes) * std::ptrdiff_t{sizeof(Word)};
   for (std::size_t lane = 0; lane < lanes; lane += kSize) {
     for (std::size_t next = 0; next < runs.words; next += kSize) {
       const std::size_t word = std::min(next, runs.words - kSize);  // the last square overlaps the one before
-      Memory* const memory = base + word * sizeof(Word);
-      Tile* const corner = tile + (word * lanes + lane) * sizeof(Word);
+      Memory* const memory = runs.is_mirrored ? base - (word + kSize - 1) * sizeof(Word) : base + word * sizeof(Word);
+      Tile* const corner = tile + ((runs.is_mirrored ? word + kSize - 1 : word) * lanes + lane) * sizeof(Word);
       if (next * sizeof(Word) % 64 == 0) {
-        if (runs.ahead == Ahead::tiles) prefetch<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane, runs.direction);
-        if (runs.ahead == Ahead::rows) prefetch<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane, runs.direction);
+        if (runs.ahead == Ahead::tiles) prefetch_runs<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane, runs.direction);
+        if (runs.ahead == Ahead::rows) prefetch_runs<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane, runs.direction);
       }
       Square<Word, kSize> square;
       SPECWAVE_UNROLL
       for (std::size_t i = 0; i < kSize; ++i) {
-        const std::byte* from = kToTile ? memory + runs.offsets[lane + i] : corner + i * lanes * sizeof(Word);
+        const std::byte* from = kToTile ? memory + runs.offsets[lane + i] : corner + static_cast<std::ptrdiff_t>(i) * pitch;
         std::memcpy(&square.rows[i], from, vector_bytes);
       }
       if constexpr (kSize > 1) square.transpose();
       SPECWAVE_UNROLL
       for (std::size_t i = 0; i < kSize; ++i) {
         if constexpr (kToTile) {
-          std::memcpy(corner + i * lanes * sizeof(Word), &square.rows[i], vector_bytes);
+          std::memcpy(corner + static_cast<std::ptrdiff_t>(i) * pitch, &square.rows[i], vector_bytes);
         } else {
           std::memcpy(memory + runs.offsets[lane + i], &square.rows[i], vector_bytes);
         }

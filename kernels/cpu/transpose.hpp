@@ -24,6 +24,7 @@ struct Runs {
   std::size_t words;
   Ahead ahead;
   std::ptrdiff_t direction;  ///< 1 if that memory lies above the runs, -1 if below
+  bool is_mirrored;          ///< each run ends at its offset, with the word that comes first in the tile
 };
 
 /// Both directions for one word size and instruction set. Word w of lane l is word `w * lanes + l` of the tile.

@@ -52,9 +52,6 @@ struct DeviceSlots {
 
   __device__ Slot<State>* at(int slot, Index block) const { return slots + (slot * max_blocks + block); }
 
-  /// A long first round has pushed the records out of the caches, and the slowest repair would wait for each.
-  __device__ static void prefetch(const Slot<State>* slot) { asm volatile("prefetch.global.L1 [%0];" : : "l"(slot)); }
-
   __device__ SPECWAVE_INLINE void load(const Slot<State>* slot, State& state) const {
     const Slot<State> stored = *slot;
     state = load_value<State>(reinterpret_cast<const std::byte*>(stored.words));
@@ -174,9 +171,10 @@ class Executor {
   __device__ SPECWAVE_INLINE void run_block(const Pass& pass, Index block, Tally& tally) const {
     const Ledger ledger(slots_, pass);
     const Window& window = pass.window;
-    const auto [first_row, rows] = Loop::has_stops ? pass.span_of(block, loop_.segments.batch)
-                                                   : Span{window.first_row_of(block), window.rows_of(block)};
-    const Index warm_up_rows = ledger.warm_up_of(block);
+    const Span span = Loop::has_stops ? pass.span_of(block, loop_.segments.batch) : window.span_of(block);
+    const Index first_row = span.first_row;
+    const Index rows = span.rows;
+    const Index warm_up_rows = pass.kind == PassKind::by_series ? span.warm_up_rows : ledger.warm_up_of(block);
 
     State state{};
     const Begin begin = block < pass.end_block && rows > 0 ? ledger.begin(block, state) : Begin::skip;
@@ -199,6 +197,7 @@ class Executor {
       rows_run = team_.run(state, stretch, [&](int checkpoint) { return ledger.reach(block, checkpoint, state); });
     }
     if (runs) ledger.finish(block, rows_run, state, tally);
+    if (runs && pass.kind == PassKind::by_series) tally.warm_up_rows += warm_up_rows;
   }
 
   const Loop& loop_;

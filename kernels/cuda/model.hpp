@@ -63,7 +63,8 @@ inline Capacity capacity_of(const RowModel& row, int warps_per_multiprocessor, i
   return {.lanes = Index{teams} * multiprocessors,
           .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / row.nanoseconds}),
           .least_row_cost = tuned::least_row_cost,
-          .pass_cost = tuned::pass_nanoseconds / row.nanoseconds};
+          .pass_cost = tuned::pass_nanoseconds / row.nanoseconds,
+          .aligned_rows = row.team_threads == 1 && row.bytes < 64 ? tuned::aligned_rows : 1};
 }
 
 }  // namespace specwave::detail::gpu

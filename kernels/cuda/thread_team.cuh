@@ -66,19 +66,21 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
   template <class HasMet>
   __device__ SPECWAVE_INLINE Index run(Carried& carried, const Stretch& stretch, const HasMet& has_met) const {
     Run run{stretch, {}, {}};
-    prefetch(run, 0);
     if (!Loop::has_stops || run.rows > 0) run.cursor = loop_.cursor_at(run.first_row);
     hold_parameters(run);
     Checkpoint checkpoint(run.checkpoint_rows);
     for (Index row = 0; any_lane(row < run.rows);) {
       if (Plan::has_inputs && row % input_rows == 0) {
-        prefetch(run, row + input_rows);
+#pragma unroll 1
+        for (Index ahead = row == 0 ? 0 : input_rows; ahead <= input_rows; ahead += input_rows) prefetch(run, row + ahead);
         __pipeline_wait_prior(1);
         __syncwarp();
+        for_each_tiled_input([&](auto leaf, const auto& column, Index /*lag*/) {
+          input_tile<decltype(leaf)::value>(row).finish_load(column, rows_from(run, row, input_rows));
+        });
       }
       const int rows = rows_from(run, row, output_rows);
       compute(carried, run, row, rows);
-      __syncwarp();
       if (run.store) store(run, row, rows);
       __syncwarp();
       row += output_rows;
@@ -118,20 +120,26 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     });
   }
 
+  /// Calls `visit(leaf's number, column, lag)`.
+  template <class Visit>
+  __device__ SPECWAVE_INLINE void for_each_tiled_input(const Visit& visit) const {
+    for_each_number<sizeof...(Sources)>([&](auto number) {
+      using Leaf = SourceLeaf<decltype(number)::value>;
+      [[maybe_unused]] const Leaf& leaf = std::get<decltype(number)::value>(loop_.source.leaves);
+      if constexpr (is_tiled_input<Leaf> && is_lag<Leaf>) {
+        visit(number, leaf.inner.column, leaf.rows);
+      } else if constexpr (is_tiled_input<Leaf>) {
+        visit(number, leaf.column, 0);
+      }
+    });
+  }
+
+  /// A lag's tile that would begin before its column is not loaded at all.
   __device__ SPECWAVE_INLINE void prefetch(const Run& run, Index row) const {
     const Index first = run.first_row + row;
-    const int rows = rows_from(run, row, input_rows);
-    for_each_number<sizeof...(Sources)>([&](auto number) {
-      constexpr std::size_t leaf = decltype(number)::value;
-      if constexpr (is_tiled_input<SourceLeaf<leaf>>) {
-        const auto& source = std::get<leaf>(loop_.source.leaves);
-        if constexpr (is_lag<SourceLeaf<leaf>>) {  // a tile that begins before the column is not loaded at all
-          input_tile<leaf>(row).load_async(source.inner.column, first - source.rows, run.block_rows,
-                                           first < source.rows ? 0 : rows);
-        } else {
-          input_tile<leaf>(row).load_async(source.column, first, run.block_rows, rows);
-        }
-      }
+    for_each_tiled_input([&](auto leaf, const auto& column, Index lag) {
+      input_tile<decltype(leaf)::value>(row).load_async(column, first - lag, run.block_rows,
+                                                        first < lag ? 0 : rows_from(run, row, input_rows));
     });
     if constexpr (Plan::has_inputs) __pipeline_commit();
   }

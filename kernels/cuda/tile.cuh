@@ -43,7 +43,14 @@ class Tile {
     });
   }
 
+  /// Once the rows have arrived, puts them in the order in which they run.
+  __device__ SPECWAVE_INLINE void finish_load(Column<const T> column, int rows) const {
+    if (column.stride == -1) mirror(rows);
+  }
+
   __device__ SPECWAVE_INLINE void store(Column<T> column, Index first, Index spacing, int rows) const {
+    if (column.stride == -1) mirror(rows);
+    __syncwarp();
     move(column, first, spacing, rows, []<class Unit>(bool moves, Unit* global, const Unit* shared) {
       if (moves) *global = *shared;
     });
@@ -56,14 +63,52 @@ class Tile {
   template <class Element, class Unit>
   using Like = std::conditional_t<std::is_const_v<Element>, const Unit, Unit>;
 
+  /// Reverses this thread's first `rows` values: a piece at a time if they are whole pieces.
+  __device__ SPECWAVE_INLINE void mirror(int rows) const {
+    constexpr int per_piece = sizeof(Piece) % sizeof(T) == 0 ? sizeof(Piece) / sizeof(T) : 1;
+    if (per_piece > 1 && rows % per_piece == 0) return mirror_units<per_piece, sizeof(Piece)>(rows / per_piece);
+    mirror_units<1, alignof(T)>(rows);
+  }
+
+  template <int kValues, std::size_t kAlignment>
+  __device__ SPECWAVE_INLINE void mirror_units(int count) const {
+    struct alignas(kAlignment) alignas(T) Unit {
+      T values[kValues];
+    };
+    auto* const units = reinterpret_cast<Unit*>(own());
+#pragma unroll 1
+    for (int low = 0, high = count - 1; low <= high; ++low, --high) {
+      const Unit pair[2] = {units[low], units[high]};
+      Unit turned[2];
+      SPECWAVE_UNROLL
+      for (int i = 0; i < 2 * kValues; ++i) turned[i / kValues].values[i % kValues] = pair[1 - i / kValues].values[kValues - 1 - i % kValues];
+      units[low] = turned[0];
+      units[high] = turned[1];
+    }
+  }
+
+  /// A backward run moves in the order of memory.
   template <class Element, class Copy>
   __device__ SPECWAVE_INLINE void move(Column<Element> column, Index first, Index spacing, int rows, const Copy& copy) const {
     unsigned waiting = lanes_where(rows > 0);
-    if (waiting != 0 && column.stride == 1) waiting &= ~move_regular(column.data, first, spacing, rows, waiting, copy);
-    if (waiting != 0) move_any(column, first, rows, waiting, copy);
+    if (waiting == 0) return;
+    if (column.stride == -1) {
+      column.stride = 1;
+      first = 1 - first - rows;
+      spacing = -spacing;
+    }
+    Element* const run = column.data + first * column.stride;
+    const bool is_aligned = column.stride == 1 && (reinterpret_cast<std::uintptr_t>(run) | rows * sizeof(T)) % sizeof(Piece) == 0;
+    const unsigned aligned = lanes_where(is_aligned) & waiting;
+    if (aligned != 0) {
+      const unsigned others = aligned & ~move_regular(column.data, first, spacing, rows, aligned, copy);
+      if (others != 0) move_each<Piece>(run, 1, rows, others, copy);
+    }
+    using Word = std::conditional_t<alignof(T) % 8 == 0, std::uint64_t, std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>>;
+    if (waiting != aligned) move_each<Word>(run, column.stride, rows, waiting & ~aligned, copy);
   }
 
-  /// Runs that are equally long, aligned and evenly spaced go in pieces, a few runs at a time. Returns their lanes.
+  /// Of the aligned runs, those that are equally long and evenly spaced need no shuffles. Returns their lanes.
   template <class Element, class Copy>
   __device__ SPECWAVE_INLINE unsigned move_regular(Element* array, Index first, Index spacing, int rows, unsigned moving,
                                                    const Copy& copy) const {
@@ -74,9 +119,8 @@ class Tile {
     const int usual_rows = value_in_lane(rows, leader);
     const int usual_bytes = usual_rows * static_cast<int>(sizeof(T));
     const Index origin = value_in_lane(first - lane * spacing, leader);
-    const bool aligned = (reinterpret_cast<std::uintptr_t>(array + first) | usual_bytes) % sizeof(Piece) == 0;
-    const unsigned regular = lanes_where(rows == usual_rows && aligned && first == origin + lane * spacing);
-    if (2 * __popc(regular) < __popc(moving)) return 0;
+    const unsigned regular = moving & lanes_where(rows == usual_rows && first == origin + lane * spacing);
+    if (regular != moving && 2 * __popc(regular) < warp_size) return 0;
 
     const int first_owner = lane / lanes_per_run;
     const int offset = lane % lanes_per_run * static_cast<int>(sizeof(Piece));
@@ -94,37 +138,31 @@ class Tile {
     return regular;
   }
 
-  /// Any other run, also a strided or backward one, goes in words, with the whole warp at it.
-  template <class Element, class Copy>
-  __device__ SPECWAVE_INLINE void move_any(Column<Element> column, Index first, int rows, unsigned waiting,
-                                           const Copy& copy) const {
-    using Word = std::conditional_t<alignof(T) % 8 == 0, std::uint64_t,
-                                    std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>>;
-    constexpr int words_per_value = sizeof(T) / alignof(Word);
-    constexpr int turns = ceil_div(kRows * words_per_value, warp_size);
-    constexpr int at_once = tuning::gpu::irregular_runs_at_once;
+  /// Moves the runs of the `waiting` lanes wherever they lie, in units that are pieces or else divide a value.
+  template <class Unit, class Element, class Copy>
+  __device__ SPECWAVE_INLINE void move_each(Element* own_run, Index stride, int rows, unsigned waiting, const Copy& copy) const {
+    constexpr int units = ceil_div(run_bytes, sizeof(Unit));
+    constexpr int per_value = std::is_same_v<Unit, Piece> ? units : sizeof(T) / alignof(Unit);
+    constexpr int lanes_per_run = std::min<int>(std::bit_ceil(unsigned{units}), warp_size);
+    constexpr int runs_at_once = warp_size / lanes_per_run;
+    constexpr int runs_in_flight = std::min(runs_at_once * tuning::gpu::irregular_moves_in_flight, int{warp_size});
     const int lane = this_lane();
-    auto* const own_run = reinterpret_cast<Like<Element, Word>*>(column.data + first * column.stride);
-    Index places[turns];
-    SPECWAVE_UNROLL
-    for (int turn = 0; turn < turns; ++turn) {
-      const int word = turn * warp_size + lane;
-      places[turn] = word / words_per_value * words_per_value * column.stride + word % words_per_value;
-    }
-    const int own_words = (waiting >> lane & 1U) != 0 ? rows * words_per_value : 0;
+    const int own_units = (waiting >> lane & 1U) != 0 ? rows * static_cast<int>(sizeof(T)) / static_cast<int>(sizeof(Unit)) : 0;
 
 #pragma unroll 1
-    for (int first_owner = 0; first_owner < warp_size; first_owner += at_once) {
-      if ((waiting >> first_owner & ((1U << at_once) - 1)) == 0) continue;
+    for (int first_owner = 0; first_owner < warp_size; first_owner += runs_in_flight) {
+      if ((waiting >> first_owner) << (warp_size - runs_in_flight) == 0) continue;
       SPECWAVE_UNROLL
-      for (int owner = first_owner; owner < first_owner + at_once; ++owner) {
-        auto* const run = value_in_lane(own_run, owner);
+      for (int skip = 0; skip < runs_in_flight; skip += runs_at_once) {
+        const int owner = first_owner + skip + lane / lanes_per_run;
+        auto* const run = reinterpret_cast<Like<Element, Unit>*>(value_in_lane(own_run, owner));
         __builtin_assume(__isGlobal(run));
-        const int words = value_in_lane(own_words, owner);
+        const int count = value_in_lane(own_units, owner);
         SPECWAVE_UNROLL
-        for (int turn = 0; turn < turns; ++turn) {
-          const int word = turn * warp_size + lane;
-          copy(word < words, run + places[turn], reinterpret_cast<Word*>(shared_ + owner * pitch) + word);
+        for (int first = 0; first < units; first += lanes_per_run) {
+          const int unit = first + lane % lanes_per_run;
+          copy(unit < count, run + (unit / per_value * per_value * stride + unit % per_value),
+               reinterpret_cast<Unit*>(shared_ + owner * pitch) + unit);
         }
       }
     }

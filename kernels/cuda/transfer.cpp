@@ -31,13 +31,16 @@ void copy_on_host(const Extent& to, const Extent& from) {
 /// Adds its lifetime to a total.
 class Timed {
  public:
-  explicit Timed(std::chrono::duration<double>& total) : total_(total) {}
+  explicit Timed(std::chrono::duration<double>& total, bool counts = true) : total_(total), counts_(counts) {}
   Timed(const Timed&) = delete;
   Timed& operator=(const Timed&) = delete;
-  ~Timed() { total_ += watch_.elapsed(); }
+  ~Timed() {
+    if (counts_) total_ += watch_.elapsed();
+  }
 
  private:
   std::chrono::duration<double>& total_;
+  bool counts_;
   Stopwatch watch_;
 };
 
@@ -95,7 +98,7 @@ void Transfer::fetch(void* to, const void* from, std::size_t bytes) {
 void Transfer::finish_chunk(bool is_last) {
   queue(take_download());
   device_.finish_work();
-  const Timed timed(time_);
+  const Timed timed(time_, !staged_.empty() || !bulk_[0].outputs.empty() || !bulk_[1].outputs.empty());
   deliver(staged_);
 
   // The last chunk's rows have had this one's time to arrive. This chunk's leave while those are unpacked.
