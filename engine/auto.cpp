@@ -53,7 +53,8 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const Question& que
     choice = estimate(kernel, question, history);
     history.look_nanoseconds = watch.nanoseconds();
   } else if (history.is_close && std::min(cpu_calls, gpu_calls) >= tries) {
-    choice = {history.least_row_nanoseconds[1] < history.least_row_nanoseconds[0], "it was the faster in the last such calls", 0};
+    choice = {history.least_row_nanoseconds[1] < history.least_row_nanoseconds[0],
+              "it was the faster in the last such calls", 0};
   } else if (history.is_close && std::max(cpu_calls, gpu_calls) >= tries) {
     choice = {gpu_calls < tries, "the estimates are close, so both are tried", 0};
   }
@@ -77,7 +78,8 @@ Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& q
   const Index rows = kernel.rows();
 
   // First by the clock alone, which rules out most calls.
-  const detail::Estimator estimate{rows, cpu_.time_rows(kernel), cpu_.threads(), question.gpu_row, question.prior.series.longest};
+  const detail::Estimator estimate{rows, cpu_.time_rows(kernel), cpu_.threads(), question.gpu_row,
+                                   question.prior.series.longest};
   trial_rows = estimate.cpu_row.rows_run;
   const auto gain = [&](std::optional<Index> forgetting) {
     return estimate.cpu(forgetting) - estimate.cuda(forgetting) - estimate.transfers();

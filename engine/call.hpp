@@ -40,8 +40,8 @@ struct Call<GivenStep, Start, Arranged<InputZip, LengthsType>, WithEnds<Zip<kZip
 
   static constexpr bool is_batch = Arranged<InputZip, Lengths>::is_batch;
   static constexpr bool zips_outputs = kZipped;
-  static constexpr bool has_device_range = In::on_device || (Sinker<Outputs>::on_device || ...) || lies_on_device<Start> ||
-                                           lies_on_device<Lengths> || lies_on_device<Ends>;
+  static constexpr bool has_device_range = In::on_device || (Sinker<Outputs>::on_device || ...) ||
+                                           lies_on_device<Start> || lies_on_device<Lengths> || lies_on_device<Ends>;
   static constexpr bool reductions_run_on_device = (Sinker<Outputs>::runs_on_device && ...);
 
   /// A batch's ends go where `with_ends` says.
@@ -54,7 +54,8 @@ struct Call<GivenStep, Start, Arranged<InputZip, LengthsType>, WithEnds<Zip<kZip
         guess(guess_of<State, typename In::Value>(given_step)),
         proposer(seam_rule_of(given_step)),
         inputs(input.zip),
-        sinkers(std::apply([&](const Outputs&... parts) { return std::tuple{Sinker<Outputs>(parts, cells)...}; }, output.zip.parts)),
+        sinkers(std::apply([&](const Outputs&... parts) { return std::tuple{Sinker<Outputs>(parts, cells)...}; },
+                           output.zip.parts)),
         layout(layout_of(input)),
         options(checked_options(given_options, layout.rows)),
         stream(progress) {

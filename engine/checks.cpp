@@ -27,9 +27,12 @@ using std::to_string;
 bool overlap(const Extent& a, const Extent& b) {
   if (a.place == Place::nowhere || b.place == Place::nowhere || a.count == 0 || b.count == 0) return false;
   const auto lowest = [](const Extent& extent) {
-    return static_cast<Index>(reinterpret_cast<std::uintptr_t>((extent.stride_bytes < 0 ? extent.reversed() : extent).first));
+    return static_cast<Index>(
+        reinterpret_cast<std::uintptr_t>((extent.stride_bytes < 0 ? extent.reversed() : extent).first));
   };
-  const auto span = [](const Extent& extent) { return std::abs(extent.stride_bytes) * (extent.count - 1) + extent.value_bytes; };
+  const auto span = [](const Extent& extent) {
+    return std::abs(extent.stride_bytes) * (extent.count - 1) + extent.value_bytes;
+  };
   const Index distance = lowest(b) - lowest(a);
   if (distance >= span(a) || -distance >= span(b)) return false;
   const Index period = std::gcd(a.count == 1 ? 0 : a.stride_bytes, b.count == 1 ? 0 : b.stride_bytes);
@@ -49,11 +52,13 @@ std::string name_of(std::span<const Use> uses, const Use& use) {
 void refuse(const std::string& cause) { throw std::invalid_argument("specwave: " + cause); }
 
 Options checked_options(Options options, Index rows) {
-  if (options.block_rows && *options.block_rows < 1) refuse("block_rows must be positive, got " + to_string(*options.block_rows));
+  if (options.block_rows && *options.block_rows < 1)
+    refuse("block_rows must be positive, got " + to_string(*options.block_rows));
   if (options.warm_up_rows && *options.warm_up_rows < 0) {
     refuse("warm_up_rows must not be negative, got " + to_string(*options.warm_up_rows));
   }
-  if (options.chunk_rows && *options.chunk_rows < 1) refuse("chunk_rows must be positive, got " + to_string(*options.chunk_rows));
+  if (options.chunk_rows && *options.chunk_rows < 1)
+    refuse("chunk_rows must be positive, got " + to_string(*options.chunk_rows));
   if (options.block_rows) options.block_rows = std::min(*options.block_rows, std::max(rows, Index{1}));
   if (options.warm_up_rows) options.warm_up_rows = std::min(*options.warm_up_rows, rows);
   return options;
@@ -74,9 +79,11 @@ Extent every_nth(const Extent& extent, Index stride, Index first) {
 
 Tolerance checked_tolerance(const Tolerance& tolerance) {
   for (const double bound : {tolerance.absolute, tolerance.relative}) {
-    if (!std::isfinite(bound) || bound < 0) refuse("a tolerance must be finite and not negative, got " + to_string(bound));
+    if (!std::isfinite(bound) || bound < 0)
+      refuse("a tolerance must be finite and not negative, got " + to_string(bound));
   }
-  if (tolerance.rows < 64 || tolerance.rows > Index{1} << 30 || !std::has_single_bit(static_cast<std::uint64_t>(tolerance.rows))) {
+  if (tolerance.rows < 64 || tolerance.rows > Index{1} << 30 ||
+      !std::has_single_bit(static_cast<std::uint64_t>(tolerance.rows))) {
     refuse("a tolerance's rows must be a power of two from 64 to 2^30, got " + to_string(tolerance.rows));
   }
   return tolerance;

@@ -25,7 +25,8 @@ const std::byte* run_plain_loop(const detail::cpu::Kernel& kernel, detail::cpu::
 
 /// The budget trusts only rows that are already behind it, which cuts a short loop into windows too small for their
 /// overhead. Samples from all of the input justify staking one window on it.
-void look_ahead(const detail::cpu::Kernel& kernel, const detail::Capacity& capacity, detail::Prior& prior, Report& report) {
+void look_ahead(const detail::cpu::Kernel& kernel, const detail::Capacity& capacity, detail::Prior& prior,
+                Report& report) {
   namespace tuning = detail::tuning;
   const Index rows = kernel.rows();
   const auto loop_cost = static_cast<float>(rows);
@@ -45,25 +46,32 @@ void look_ahead(const detail::cpu::Kernel& kernel, const detail::Capacity& capac
 
 }  // namespace
 
-const std::byte* Serial::run(const detail::cpu::Kernel& kernel, const Options& /*options*/, const detail::Prior& /*prior*/, Report& report) {
+const std::byte* Serial::run(const detail::cpu::Kernel& kernel, const Options& /*options*/,
+                             const detail::Prior& /*prior*/, Report& report) {
   return run_plain_loop(kernel, memory_, report);
 }
 
-Cpu::Cpu(const CpuOptions& options) : HostBackend(options.threads, options.instruction_set.value_or(best_instruction_set())) {
-  if (options.threads && *options.threads < 1) detail::refuse("threads must be positive, got " + std::to_string(*options.threads));
-  if (!is_supported(instruction_set())) detail::refuse("this processor lacks " + std::string(to_string(instruction_set())));
+Cpu::Cpu(const CpuOptions& options)
+    : HostBackend(options.threads, options.instruction_set.value_or(best_instruction_set())) {
+  if (options.threads && *options.threads < 1)
+    detail::refuse("threads must be positive, got " + std::to_string(*options.threads));
+  if (!is_supported(instruction_set()))
+    detail::refuse("this processor lacks " + std::string(to_string(instruction_set())));
 }
 
-const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& options, detail::Prior prior, Report& report) {
+const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& options, detail::Prior prior,
+                          Report& report) {
   const Index rows = kernel.rows();
   const bool is_hand_set = options.block_rows || options.always_speculate;
   if (rows < (is_hand_set ? 2 : detail::tuning::min_speculated_rows)) {
     return run_plain_loop(kernel, resources_.lanes, report);
   }
 
-  detail::cpu::Executor executor(kernel, resources_,
-                                 {most_threads(), detail::hand_set_blocks(options, rows), !options.always_speculate, prior.row_multiple});
-  if (!is_hand_set && prior.forgetting == 0 && prior.series.count == 1) look_ahead(kernel, executor.capacity(), prior, report);
+  detail::cpu::Executor executor(
+      kernel, resources_,
+      {most_threads(), detail::hand_set_blocks(options, rows), !options.always_speculate, prior.row_multiple});
+  if (!is_hand_set && prior.forgetting == 0 && prior.series.count == 1)
+    look_ahead(kernel, executor.capacity(), prior, report);
   detail::Scheduler scheduler(rows, options, executor.capacity(), prior);
   run_schedule(scheduler, executor);
 

@@ -18,8 +18,8 @@ namespace detail {
 
 /// What Serial and Cpu share. `solve` calls these members, and those that each adds:
 ///
-/// `run(kernel, options, prior, report)` runs a compiled loop, adds to the report, and returns the end state, which stays
-/// valid until the next call. For `gains_by_running_first`, see Host.
+/// `run(kernel, options, prior, report)` runs a compiled loop, adds to the report, and returns the end state, which
+/// stays valid until the next call. For `gains_by_running_first`, see Host.
 class HostBackend {
  public:
   InstructionSet instruction_set() const { return instruction_set_; }
@@ -32,7 +32,8 @@ class HostBackend {
   }
 
  protected:
-  HostBackend(std::optional<int> most_threads, InstructionSet set) : most_threads_(most_threads), instruction_set_(set) {}
+  HostBackend(std::optional<int> most_threads, InstructionSet set)
+      : most_threads_(most_threads), instruction_set_(set) {}
 
  private:
   std::optional<int> most_threads_;
@@ -47,8 +48,11 @@ class Serial : public detail::HostBackend {
  public:
   Serial() : HostBackend(1, best_instruction_set()) {}
 
-  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, const detail::Prior& prior, Report& report);
-  static bool gains_by_running_first(const detail::cpu::Kernel& /*first*/, const detail::cpu::Kernel& /*kernel*/) { return false; }
+  const std::byte* run(const detail::cpu::Kernel& kernel, const Options& options, const detail::Prior& prior,
+                       Report& report);
+  static bool gains_by_running_first(const detail::cpu::Kernel& /*first*/, const detail::cpu::Kernel& /*kernel*/) {
+    return false;
+  }
 
  private:
   detail::cpu::Scratch memory_;

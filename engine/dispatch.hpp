@@ -41,9 +41,11 @@ typename Call::End dispatch(HostBackend& backend, const Call& call, Report& repo
 }
 
 template <class Call>
-typename Call::End dispatch([[maybe_unused]] Cuda& backend, [[maybe_unused]] const Call& call, [[maybe_unused]] Report& report) {
+typename Call::End dispatch([[maybe_unused]] Cuda& backend, [[maybe_unused]] const Call& call,
+                            [[maybe_unused]] Report& report) {
   static_assert(compiles_kernels || sizeof(Call) == 0, "specwave: to solve on the GPU, compile this file with nvcc");
-  static_assert(!is_registry<typename Call::Step>, "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
+  static_assert(!is_registry<typename Call::Step>,
+                "specwave: a ColumnRegistry runs on the CPU; use columns() for Cuda");
   if constexpr (compiles_kernels && !is_registry<typename Call::Step>) {
 #ifdef __CUDACC__
     report.backend = Backend::cuda;
@@ -86,7 +88,8 @@ typename Call::End choose_and_dispatch(Auto& backend, const Call& call, Report& 
   };
   const Stopwatch watch;
   try {
-    auto end = choice.on_device ? run_on(backend.cuda(), choice.reason.c_str()) : run_on(backend.cpu(), choice.reason.c_str());
+    auto end =
+        choice.on_device ? run_on(backend.cuda(), choice.reason.c_str()) : run_on(backend.cpu(), choice.reason.c_str());
     backend.learn(watch.nanoseconds());
     return end;
   } catch (const CudaError& error) {  // such as too little memory; the input is still here
@@ -106,7 +109,8 @@ typename Call::End dispatch(Auto& backend, const Call& call, Report& report) {
       return dispatch(backend.cuda(), call, report);
     } else if constexpr (why_not_on_device<Call>() != nullptr) {
       report.reason = why_not_on_device<Call>();
-      if (began_on(Backend::cuda)) refuse("this stream began on the GPU, and cannot go on with host data: " + report.reason);
+      if (began_on(Backend::cuda))
+        refuse("this stream began on the GPU, and cannot go on with host data: " + report.reason);
       return dispatch(backend.cpu(), call, report);
     } else {
       const bool is_bound = began_on(Backend::cpu) || began_on(Backend::cuda);

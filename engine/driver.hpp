@@ -28,7 +28,13 @@ class Driver {
  public:
   /// Completes the checks, so that bad arguments throw before anything is written.
   Driver(const Call& call, Processor& processor)
-      : call_(call), processor_(processor), proposer_(call.proposer), sinkers_(call.sinkers), layout_(call.layout), start_(call.start), end_(call.start) {
+      : call_(call),
+        processor_(processor),
+        proposer_(call.proposer),
+        sinkers_(call.sinkers),
+        layout_(call.layout),
+        start_(call.start),
+        end_(call.start) {
     processor.check_reachable(call.uses);
     if constexpr (lies_on_device<typename Call::Lengths>) {
       measure_offsets<typename Call::Lengths::Value>(processor, layout_, kept_offsets_);
@@ -91,7 +97,8 @@ class Driver {
       const States<State> ends(ends_);
       const bool copies_ends = ends.column && ends.column.data != loop.segments.ends.column.data;
       if (chunk.rows > 0) processor_.run(loop, call_.options, report, !copies_ends && !ChunkLoop::Sink::has_sums);
-      if (copies_ends) processor_.for_each(chunk.series, 1, CopyStates<State>{loop.segments.ends, ends, stage.batch(), false});
+      if (copies_ends)
+        processor_.for_each(chunk.series, 1, CopyStates<State>{loop.segments.ends, ends, stage.batch(), false});
     } else {
       const State end = chunk.rows > 0 ? processor_.run(loop, call_.options, report, true) : loop.segments.state;
       States<State>(end_.extent()).store(0, end);
@@ -112,23 +119,25 @@ class Driver {
     constexpr bool has_stops = Call::is_batch || decltype(sink)::has_sums || !std::is_same_v<decltype(seams), NoSeams>;
     auto segments = bind_segments<has_stops>(stage);
     using StepHolder = std::conditional_t<Processor::moves_host_data, typename Call::Step, decltype(Call::step)>;
-    return Loop<StepHolder, State, typename Call::Guess, std::remove_const_t<decltype(source)>, decltype(sink), decltype(segments),
-                decltype(seams)>{call_.step, call_.guess, source, sink, std::move(segments), seams};
+    return Loop<StepHolder, State, typename Call::Guess, std::remove_const_t<decltype(source)>, decltype(sink),
+                decltype(segments), decltype(seams)>{call_.step, call_.guess, source, sink, std::move(segments), seams};
   }
 
   template <bool kHasStops>
   auto bind_segments(Stage& stage) {
     const Extent start = start_.extent();
     if constexpr (kHasStops) {
-      starts_ = call_.starts.extent.place == Place::nowhere ? stage.repeat(start) : stage.read_series(call_.starts.whole());
+      starts_ =
+          call_.starts.extent.place == Place::nowhere ? stage.repeat(start) : stage.read_series(call_.starts.whole());
       ends_ = Call::is_batch ? Extent{} : stage.write(end_.extent());
       if (call_.ends.extent.place != Place::nowhere) ends_ = stage.write_series(call_.ends.whole());
       return carried_segments<State>(stage, processor_, typeid(State), starts_, ends_);
     } else {
       const Progress::Part carried = stage.carry_on_host(typeid(State), start.value_bytes);
       ends_ = carried.new_values;
-      return OneSeries<State>{stage.fresh_batch(), stage.rows_before_first_series(),
-                              carried.old_values.place == Place::nowhere ? call_.start : States<State>(carried.old_values).load(0)};
+      return OneSeries<State>{
+          stage.fresh_batch(), stage.rows_before_first_series(),
+          carried.old_values.place == Place::nowhere ? call_.start : States<State>(carried.old_values).load(0)};
     }
   }
 

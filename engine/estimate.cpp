@@ -45,7 +45,9 @@ double Estimator::cuda(std::optional<Index> forgetting) const {
 }
 
 double Estimator::transfers() const {
-  return static_cast<double>(gpu_row.bytes) * static_cast<double>(rows) / tuning::transfer_bytes_per_nanosecond;
+  const double bytes = static_cast<double>(gpu_row.bytes) * static_cast<double>(rows);
+  const double first = std::min(bytes, tuning::bulk_transfer_bytes);
+  return first / tuning::transfer_bytes_per_nanosecond + (bytes - first) / tuning::bulk_transfer_bytes_per_nanosecond;
 }
 
 }  // namespace specwave::detail

@@ -36,7 +36,9 @@ class Gpu final : public Transfer {
   /// A kernel that met a host address would take the whole CUDA context down with it.
   static void check_reachable(std::span<const Use> uses) {
     for (const Use& use : uses) {
-      if (use.extent.place != Place::device || use.extent.count == 0 || Device::device_address(use.extent.first) != nullptr) continue;
+      if (use.extent.place != Place::device || use.extent.count == 0 ||
+          Device::device_address(use.extent.first) != nullptr)
+        continue;
       refuse(name_of(uses, use) + " is a device range, but the device cannot reach its memory");
     }
   }
@@ -52,7 +54,8 @@ class Gpu final : public Transfer {
     static_assert(std::is_trivially_destructible_v<Loop>,
                   "specwave: Cuda copies the step and its guess byte for byte, so they must own no memory");
     if constexpr (FitsWarp<Loop>) {
-      if (row_model(loop).team_threads == warp_size) return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel);
+      if (row_model(loop).team_threads == warp_size)
+        return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel);
     }
     return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel);
   }
@@ -91,13 +94,20 @@ class Gpu final : public Transfer {
     const auto& sink = std::get<0>(loop.sink.leaves);
     const auto& source = std::get<0>(loop.source.leaves);
     const auto rows_of = [&]<class T>(const Column<T>& column) {
-      if (loop.rows() < tuning::least_rows_to_align || std::abs(column.stride) != 1 || sizeof(T) >= 64) return Index{0};
+      if (loop.rows() < tuning::least_rows_to_align || std::abs(column.stride) != 1 ||
+          sizeof(T) >= tuning::gpu::wide_value_bytes)
+        return Index{0};
       const auto place = static_cast<Index>(reinterpret_cast<std::uintptr_t>(column.data) / sizeof(T));
-      return (column.stride == 1 ? -place : place + 1) & (tuning::gpu::aligned_rows - 1);
+      const Index rows = (column.stride == 1 ? -place : place + 1) & (tuning::gpu::aligned_rows - 1);
+      // Equal series that begin at whole sectors are better left evenly spaced.
+      return loop.segments.batch.count > 1 && rows * sizeof(T) % 32 == 0 ? 0 : rows;
     };
     if constexpr (stores_every_row<std::remove_cvref_t<decltype(sink)>>) {
       return rows_of(sink.column);
-    } else if constexpr (requires { requires streams<std::remove_cvref_t<decltype(source)>>; source.column; }) {
+    } else if constexpr (requires {
+                           requires streams<std::remove_cvref_t<decltype(source)>>;
+                           source.column;
+                         }) {
       return rows_of(source.column);
     } else {
       return 0;
@@ -113,10 +123,13 @@ class Gpu final : public Transfer {
     Prior prior = prior_of(loop);
     if (!options.block_rows && !Loop::has_seams) prior.lead_rows = rows_until_aligned(loop);
     Experience& experience = backend_.experience(kernel, hash_of(loop.step), !options.block_rows && !Loop::has_seams);
-    const LaunchPlan plan = plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
-                                        {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior, experience);
-    auto* const outcome = reinterpret_cast<Outcome<Carried>*>(device_.reserve(Device::Area::pinned_outcome, 0, sizeof(Outcome<Carried>)));
+    const LaunchPlan plan =
+        plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
+                    {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior, experience);
+    auto* const outcome =
+        reinterpret_cast<Outcome<Carried>*>(device_.reserve(Device::Area::pinned_outcome, 0, sizeof(Outcome<Carried>)));
     outcome->rounds_exactly = true;
+    outcome->is_complete = 0;
     const auto pass_loop = [&] {
       if constexpr (Launch<Team>::holds_loop) {
         return loop;
@@ -135,15 +148,16 @@ class Gpu final : public Transfer {
                             Device::Area::ledger, 0, ledger_bytes(plan.capacity.max_blocks, sizeof(Slot<Carried>)))),
                         .outcome = outcome};
     const Stopwatch watch;
-    device_.launch(kernel, &launch, {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
-    device_.wait(Device::Queue::work);
+    device_.launch(kernel, &launch,
+                   {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
+    launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete);
     if (!outcome->rounds_exactly) {
       throw std::logic_error(
           "specwave: this file's device code fuses operations or flushes denormals, which changes results; compile it "
           "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
     }
     backend_.tally_turn = outcome->tally_turn;
-    experience.learn(plan, outcome->forgetting, watch.nanoseconds());
+    experience.learn(plan, outcome->counts, outcome->forgetting, watch.nanoseconds());
 
     report += outcome->counts;
     report.threads = std::max(report.threads, Index{plan.thread_blocks} * plan.warps * warp_size);

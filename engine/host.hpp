@@ -78,7 +78,8 @@ class Host final : public Workspace {
     return backend_.gains_by_running_first(CpuKernel<First>(first, set), CpuKernel<Loop>(loop, set));
   }
 
-  /// Calls `visit(item)` for the items below `count`, in any order. Each takes about as long as `values_each` additions.
+  /// Calls `visit(item)` for the items below `count`, in any order. Each takes about as long as `values_each`
+  /// additions.
   template <class Visit>
   void for_each(Index count, Index values_each, const Visit& visit) {
     in_parts(count, values_each, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {

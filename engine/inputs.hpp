@@ -172,7 +172,8 @@ auto per_series(const Range& range) {
 template <class Range>
   requires detail::Viewable<const Range>
 auto lag(const Range& range, Index rows = 1, const typename detail::ViewOf<const Range>::Value& fill = {}) {
-  return detail::Lagged<detail::ViewOf<const Range>>{{}, detail::view_of(range), detail::checked_count(rows, "a lag needs rows"), fill};
+  return detail::Lagged<detail::ViewOf<const Range>>{
+      {}, detail::view_of(range), detail::checked_count(rows, "a lag needs rows"), fill};
 }
 
 template <class View>

@@ -12,6 +12,7 @@
 #include <specwave/kernels/tuning.hpp>
 
 #include <cub/util_type.cuh>
+#include <cuda/atomic>
 #include <cuda/std/chrono>
 
 #include <cstddef>
@@ -29,6 +30,7 @@ struct Outcome {
   int tally_turn;
   std::int64_t transfer_nanoseconds;
   bool rounds_exactly;  ///< if not, nothing ran
+  int is_complete;      ///< set once this and the outputs in device memory are written
 };
 
 template <class Team>
@@ -94,7 +96,8 @@ __device__ void check_loop_is_marked(const Loop& loop) {
     const auto guess = [&](const auto&... values) -> decltype(step.guess(values...)) { return step.guess(values...); };
     must_be_marked_SPECWAVE_FN(guess, input);
   }
-  for_each_number<Loop::Sink::count>([&](auto leaf) { check_sink_is_marked(std::get<decltype(leaf)::value>(loop.sink.leaves)); });
+  for_each_number<Loop::Sink::count>(
+      [&](auto leaf) { check_sink_is_marked(std::get<decltype(leaf)::value>(loop.sink.leaves)); });
 }
 
 /// Where tiles leave room for only two thread blocks, saying so keeps the compiler from spilling to make room for more.
@@ -144,6 +147,8 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
     launch.outcome->counts = scheduler.counts();
     launch.outcome->forgetting = scheduler.forgetting();
     launch.outcome->transfer_nanoseconds = ::cuda::std::chrono::nanoseconds(Clock::duration(transfer_ticks)).count();
+    ::cuda::atomic_ref<int, ::cuda::thread_scope_system>(launch.outcome->is_complete)
+        .store(1, ::cuda::memory_order_release);
   }
 }
 

@@ -9,37 +9,57 @@
 namespace specwave::detail::gpu {
 namespace {
 
-bool wants_half(const Experience& experience, Index rows, double memory_nanoseconds) {
-  const auto [on_all, on_half] = experience.least_nanoseconds;
-  const bool is_light = experience.rows == rows && experience.launches[0] >= tuning::calls_per_try &&
-                        on_all >= tuning::least_tuned_launch_nanoseconds &&
-                        on_all * tuning::light_step_bandwidth_share <= memory_nanoseconds;
-  return is_light && (experience.launches[1] == 0 || on_half < on_all);
+/// The fastest way so far, unless another is worth a try. `memory_nanoseconds` is 0 where the warps cannot be halved.
+std::size_t choose_way(const Experience& experience, double memory_nanoseconds) {
+  std::size_t best = 0;
+  const auto time = [&](std::size_t way) { return experience.ways[way].least_nanoseconds; };
+  if (experience.ways[0].count < tuning::calls_per_try || time(0) < tuning::least_tuned_launch_nanoseconds) return best;
+  for (const std::size_t change : {Experience::within_series, Experience::on_half_the_warps}) {
+    const bool applies = change == Experience::within_series
+                             ? experience.ran_by_series
+                             : tuning::light_step_bandwidth_share * time(best) <= memory_nanoseconds;
+    const std::size_t way = best + change;
+    const int tries = experience.ways[way].count;
+    if (!applies || (tries > 0 && time(way) > tuning::hopeless_slowdown * time(best))) continue;
+    if (tries < tuning::calls_per_try) return way;
+    if (time(way) < time(best)) best = way;
+  }
+  return best;
 }
 
 }  // namespace
 
-void Experience::learn(const LaunchPlan& plan, Index new_forgetting, double nanoseconds) {
-  if (plan.rows != rows) *this = {.step_hash = step_hash, .rows = plan.rows};
+void Experience::learn(const LaunchPlan& plan, const Counts& counts, Index new_forgetting, double nanoseconds) {
+  // A launch far slower than its like had data of another kind.
+  const bool surprises =
+      ways[plan.way].count > 0 && nanoseconds > tuning::hopeless_slowdown * ways[plan.way].least_nanoseconds;
+  if (plan.rows != rows || surprises) *this = {.step_hash = step_hash, .rows = plan.rows};
   forgetting = new_forgetting;
-  const std::size_t side = plan.is_halved ? 1 : 0;
-  least_nanoseconds[side] = launches[side] == 0 ? nanoseconds : std::min(least_nanoseconds[side], nanoseconds);
-  launches[side] = std::min(launches[side] + 1, tuning::calls_per_try);
+  if (surprises) return;
+  if (plan.way == 0) ran_by_series = counts.rows_by_series > 0 && counts.windows == 0;
+  Tries& tries = ways[plan.way];
+  tries = {std::min(tries.count + 1, tuning::calls_per_try),
+           tries.count == 0 ? nanoseconds : std::min(tries.least_nanoseconds, nanoseconds)};
 }
 
 LaunchPlan plan_launch(const Device& device, Device::Residency residency, const RowModel& row, const LoopSize& size,
                        const Options& options, Prior prior, const Experience& experience) {
   const int multiprocessors = device.multiprocessors();
-  const double memory_nanoseconds =
-      static_cast<double>(size.rows) * static_cast<double>(row.bytes) / tuning::gpu::bytes_per_nanosecond / multiprocessors;
-  const bool is_halved = residency.thread_blocks >= 2 * multiprocessors && wants_half(experience, size.rows, memory_nanoseconds);
-  if (is_halved) residency.thread_blocks = residency.thread_blocks / multiprocessors / 2 * multiprocessors;
+  const double memory_nanoseconds = static_cast<double>(size.rows) * static_cast<double>(row.bytes) /
+                                    tuning::gpu::bytes_per_nanosecond / multiprocessors;
+  const int resident = residency.thread_blocks / multiprocessors;
+  const std::size_t way =
+      experience.rows == size.rows ? choose_way(experience, resident > 1 ? memory_nanoseconds : 0) : 0;
+  if ((way & Experience::on_half_the_warps) != 0) residency.thread_blocks = resident / 2 * multiprocessors;
+  prior.series.least_gain = (way & Experience::within_series) != 0 ? 1 : tuning::min_gain_over_series_on_gpu;
   prior.forgetting = std::max(prior.forgetting, experience.forgetting);
 
-  Capacity capacity = capacity_of(row, residency.thread_blocks * residency.warps_per_thread_block / multiprocessors, multiprocessors);
+  Capacity capacity =
+      capacity_of(row, residency.thread_blocks * residency.warps_per_thread_block / multiprocessors, multiprocessors);
   capacity.tile_rows = std::max(size.tile_rows, prior.row_multiple);
   capacity.max_blocks = capacity.lanes;
-  const Index lanes = std::max(Planner(options, capacity, {prior.forgetting}, size.rows).lanes(), std::min(prior.series.count, capacity.lanes));
+  const Index lanes = std::max(Planner(options, capacity, {prior.forgetting}, size.rows).lanes(),
+                               std::min(prior.series.count, capacity.lanes));
   capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, size.rows).value_or(lanes), size.slot_bytes);
 
   // As many thread blocks as have work, up to those that can run at once. Whole series move much memory in few warps,
@@ -47,8 +67,12 @@ LaunchPlan plan_launch(const Device& device, Device::Residency residency, const 
   const Index warps = ceil_div<Index>(capacity.max_blocks * row.team_threads, warp_size);
   Index thread_blocks = ceil_div<Index>(warps, residency.warps_per_thread_block);
   if (prior.series.count > 1) thread_blocks = std::max(thread_blocks, std::min<Index>(warps, multiprocessors));
-  return {prior, capacity, static_cast<int>(std::min<Index>(thread_blocks, residency.thread_blocks)), residency.warps_per_thread_block,
-          size.rows, is_halved};
+  return {prior,
+          capacity,
+          static_cast<int>(std::min<Index>(thread_blocks, residency.thread_blocks)),
+          residency.warps_per_thread_block,
+          size.rows,
+          way};
 }
 
 }  // namespace specwave::detail::gpu

@@ -1,6 +1,7 @@
 // Sizes a launch. It is too short to learn within, so the same step starts from what its last launches showed.
 #pragma once
 
+#include <specwave/engine/counts.hpp>
 #include <specwave/engine/options.hpp>
 #include <specwave/engine/prior.hpp>
 #include <specwave/kernels/config.hpp>
@@ -25,19 +26,28 @@ struct LaunchPlan {
   int thread_blocks;
   int warps;  ///< in each
   Index rows;
-  bool is_halved;  ///< it uses half the warps that could run
+  std::size_t way;  ///< see Experience
 };
 
 struct Experience {
+  /// A way of launching is a sum of these.
+  static constexpr std::size_t within_series = 1;
+  static constexpr std::size_t on_half_the_warps = 2;
+
+  struct Tries {
+    int count = 0;
+    double least_nanoseconds = 0;
+  };
+
   std::size_t step_hash = 0;
   Index forgetting = 0;
 
-  // Of launches with `rows` rows, on all warps and on half.
+  // Of launches with `rows` rows.
   Index rows = 0;
-  std::array<int, 2> launches{};
-  std::array<double, 2> least_nanoseconds{};
+  bool ran_by_series = false;
+  std::array<Tries, 4> ways{};
 
-  void learn(const LaunchPlan& plan, Index new_forgetting, double nanoseconds);
+  void learn(const LaunchPlan& plan, const Counts& counts, Index new_forgetting, double nanoseconds);
 };
 
 LaunchPlan plan_launch(const Device& device, Device::Residency residency, const RowModel& row, const LoopSize& size,

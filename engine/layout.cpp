@@ -21,7 +21,8 @@ Batch batch_of(const Layout& layout, const Chunk& chunk, const Extent& offsets) 
   return batch;
 }
 
-ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool moves_host_data, std::optional<Index> hand_set_rows) {
+ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool moves_host_data,
+                         std::optional<Index> hand_set_rows) {
   if (hand_set_rows) return {*hand_set_rows, *hand_set_rows};
   Index row_bytes = 0;
   Index series_bytes = 3 * scratch_bytes;  // two spare slots, and its open groups
@@ -31,14 +32,18 @@ ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool mo
     if (use.per == Use::Per::series) series_bytes += use.extent.value_bytes;
   }
   const auto fitting = [](Index room, Index bytes) {
-    return bytes == 0 ? max_rows : static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max(room / bytes, Index{1}))));
+    return bytes == 0
+               ? max_rows
+               : static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max(room / bytes, Index{1}))));
   };
-  return {std::min(fitting(tuning::max_chunk_transfer_bytes, row_bytes), fitting(64 * tuning::max_chunk_scratch_bytes, scratch_bytes)),
+  return {std::min(fitting(tuning::max_chunk_transfer_bytes, row_bytes),
+                   fitting(64 * tuning::max_chunk_scratch_bytes, scratch_bytes)),
           fitting(tuning::max_chunk_scratch_bytes, series_bytes)};
 }
 
 Chunker::Chunker(const Layout& layout, const ChunkLimits& limits)
-    : batch_(batch_of(layout, {.series = layout.series, .rows = layout.rows, .longest = layout.longest}, layout.offsets)),
+    : batch_(
+          batch_of(layout, {.series = layout.series, .rows = layout.rows, .longest = layout.longest}, layout.offsets)),
       most_rows_(limits.rows),
       most_series_(limits.series) {}
 

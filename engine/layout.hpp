@@ -84,7 +84,8 @@ struct ChunkLimits {
 };
 
 /// `scratch_bytes` are needed for every 64 rows. With `moves_host_data`, the host ranges need room too.
-ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool moves_host_data, std::optional<Index> hand_set_rows);
+ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool moves_host_data,
+                         std::optional<Index> hand_set_rows);
 
 /// Cuts a call into chunks, which bounds the memory that it needs.
 class Chunker {

@@ -25,7 +25,8 @@ struct CheckOffset {
     const auto offset = static_cast<Index>(offsets[i]);
     const Index before = i == 0 ? 0 : static_cast<Index>(offsets[i - 1]);
     if (copy != nullptr) copy[i] = offset;
-    const bool is_right = 0 <= before && before <= offset && offset <= (i == 0 ? 0 : rows) && (i < series || offset == rows);
+    const bool is_right =
+        0 <= before && before <= offset && offset <= (i == 0 ? 0 : rows) && (i < series || offset == rows);
     return is_right ? offset - before : 2 * max_rows - i;
   }
 };

@@ -94,7 +94,8 @@ auto totals_view(Destination&& destination) {
     static_assert(WritableRange<Given>, "specwave: totals need a writable range");
     return view_of(destination);
   } else {
-    static_assert(std::is_lvalue_reference_v<Destination> && !std::is_const_v<Given>, "specwave: a total needs a variable");
+    static_assert(std::is_lvalue_reference_v<Destination> && !std::is_const_v<Given>,
+                  "specwave: a total needs a variable");
     return View<Given, Place::host>{Extent::of(&destination, 1)};
   }
 }
@@ -110,8 +111,8 @@ auto sum_into(const ViewType& view) {
 }  // namespace detail
 
 /// Adds up the outputs in the type of `total`, and stores none of them. For a batch, `total` is a range with a value
-/// for each series. Integers wrap. Floats are added in an order that depends on row numbers alone, so they repeat bit for
-/// bit, but differ from those of a loop that adds one by one.
+/// for each series. Integers wrap. Floats are added in an order that depends on row numbers alone, so they repeat bit
+/// for bit, but differ from those of a loop that adds one by one.
 template <class Total>
 auto sum(Total&& total) {
   return detail::sum_into<false>(detail::totals_view<void>(std::forward<Total>(total)));
@@ -122,7 +123,8 @@ template <class Total, class Operation, class Identity>
 auto reduce(Total&& total, Operation operation, const Identity& identity) {
   const auto view = detail::totals_view<Identity>(std::forward<Total>(total));
   using ViewType = std::remove_const_t<decltype(view)>;
-  return detail::Reduction<ViewType, Operation, false>{{}, view, std::move(operation), static_cast<typename ViewType::Value>(identity)};
+  return detail::Reduction<ViewType, Operation, false>{
+      {}, view, std::move(operation), static_cast<typename ViewType::Value>(identity)};
 }
 
 /// Stores, for each row, the sum of its series' outputs up to and including its own. It adds as `sum` does.
@@ -153,7 +155,8 @@ auto select(Container& values, Counts&& counts) {
 template <class Output, class Ends>
   requires detail::Zippable<std::remove_reference_t<Output>> && detail::WritableRange<std::remove_reference_t<Ends>>
 auto with_ends(Output&& output, Ends&& ends) {
-  return detail::WithEnds<decltype(detail::as_zip(output)), decltype(detail::view_of(ends))>{detail::as_zip(output), detail::view_of(ends)};
+  return detail::WithEnds<decltype(detail::as_zip(output)), decltype(detail::view_of(ends))>{detail::as_zip(output),
+                                                                                             detail::view_of(ends)};
 }
 
 }  // namespace specwave

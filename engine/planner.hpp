@@ -104,7 +104,8 @@ class Planner {
 
   /// All remaining rows, for a pass by series.
   SPECWAVE_FN Window by_series(Index first_row, const SeriesLengths& series) const {
-    const Index waves = std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
+    const Index waves =
+        std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
     if (series.are_equal) {
       const Index aligned = std::lcm(series.longest, capacity_.aligned_rows);
@@ -112,7 +113,9 @@ class Planner {
     }
     Window window = cut(first_row, rows_left_, block_rows);
     window.checkpoint_rows = round_up(rows_left_, capacity_.tile_rows);
-    window.series_alignment = capacity_.aligned_rows;
+    // Even spacing is worth more than full alignment.
+    const bool is_even = series.are_equal && first_row == 0 && 8 * block_rows % capacity_.aligned_rows == 0;
+    window.series_alignment = is_even ? 1 : capacity_.aligned_rows;
     return window;
   }
 
@@ -122,10 +125,12 @@ class Planner {
     float cost_per_row = capacity_.cost_per_row(blocks);
     // A thread with a few blocks runs them one after another.
     if (capacity_.group_lanes > 0) {
-      cost_per_row = std::min(cost_per_row, static_cast<float>(ceil_div(blocks * capacity_.group_lanes, capacity_.lanes)));
+      cost_per_row =
+          std::min(cost_per_row, static_cast<float>(ceil_div(blocks * capacity_.group_lanes, capacity_.lanes)));
     }
     const float all = cost_per_row * static_cast<float>(rows_left_) / static_cast<float>(blocks);
-    return capacity_.pass_cost + std::max(all, static_cast<float>(std::min(series.longest, rows_left_)));
+    return capacity_.pass_cost +
+           std::max(all, capacity_.series_row_cost * static_cast<float>(std::min(series.longest, rows_left_)));
   }
 
  private:
@@ -167,6 +172,8 @@ class Planner {
       // Lanes are to spare, so rows cost less than rounds. Stop a little short, so that repairs go on measuring.
       rows = forgetting_ == 0 ? tuning::typical_forgetting_rows
                               : forgetting_ - forgetting_ / tuning::forgetting_rows_per_repaired_row;
+    } else if (capacity_.has_cheap_warm_up) {
+      rows = forgetting_;
     }
     return std::min(round_up(rows, tuning::warm_up_multiple), rows_left_);
   }

@@ -1,6 +1,7 @@
 // What is known of a loop before its first pass.
 #pragma once
 
+#include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/series.hpp>
 #include <specwave/kernels/sink.hpp>
@@ -12,11 +13,12 @@ struct SeriesLengths {
   Index count = 1;
   Index longest = 0;
   bool are_equal = true;
+  float least_gain = tuning::min_gain_over_series;  ///< that speculation must promise over running whole series
 };
 
 struct Prior {
-  Index forgetting = 0;  ///< as Memory has it
-  float stake = 0;       ///< credit on top for the first window
+  Index forgetting = 0;    ///< as Memory has it
+  float stake = 0;         ///< credit on top for the first window
   Index row_multiple = 1;  ///< blocks of a multiple of this begin where groups do
   Index lead_rows = 0;     ///< to run serially first, after which rows are aligned in memory
   SeriesLengths series{};

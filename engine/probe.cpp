@@ -93,7 +93,8 @@ double nanoseconds_on(HostBackend& backend, const cpu::Kernel& kernel, const Pri
 
 }  // namespace
 
-Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, const Prior& prior, Cpu& cpu) {
+Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row,
+                   const Prior& prior, Cpu& cpu) {
   Probe probe;
   probe.rows = kernel.rows();
   Serial serial;
@@ -102,7 +103,8 @@ Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const g
   measure_forgetting(kernel, layout, probe);
 
   probe.cpu_speed_up = loop_time / nanoseconds_on(cpu, kernel, prior);
-  const Estimator estimate{probe.rows, {.serial = loop_time / static_cast<double>(probe.rows)}, 1, gpu_row, prior.series.longest};
+  const Estimator estimate{
+      probe.rows, {.serial = loop_time / static_cast<double>(probe.rows)}, 1, gpu_row, prior.series.longest};
   const double cuda_time = estimate.cuda(probe.forgetting(1));
   probe.cuda_speed_up = loop_time / cuda_time;
   probe.cuda_speed_up_with_transfers = loop_time / (cuda_time + estimate.transfers());

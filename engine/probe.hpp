@@ -37,7 +37,8 @@ struct Probe {
 std::ostream& operator<<(std::ostream& out, const Probe& probe);
 
 namespace detail {
-Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row, const Prior& prior, Cpu& cpu);
+Probe probe_kernel(const cpu::Kernel& kernel, const StateLayout& layout, const gpu::RowModel& gpu_row,
+                   const Prior& prior, Cpu& cpu);
 }  // namespace detail
 
 /// Examines the loop that `solve` would run for these arguments, on host input. It takes about ten times as long as the

@@ -53,20 +53,30 @@ template <class State>
 class Proposer<State, Tolerance> {
  public:
   explicit Proposer(const Tolerance& tolerance)
-      : seams_{{std::countr_zero(static_cast<std::uint64_t>(tolerance.rows))}, {}, nullptr, tolerance.absolute, tolerance.relative} {}
+      : seams_{{std::countr_zero(static_cast<std::uint64_t>(tolerance.rows))},
+               {},
+               nullptr,
+               tolerance.absolute,
+               tolerance.relative} {}
 
   AdoptIfNear<State> seams() const { return seams_; }
   static Index scratch_bytes(Index state_bytes) { return state_bytes + Index{sizeof(double)}; }
 
   /// The runs from the guess are part of the loop's definition, so what they throw comes through.
   template <class Loop>
-  void propose(Loop& loop, const Extent& starts, Stage& stage, auto& processor, const Options& options, Report& report) {
+  void propose(Loop& loop, const Extent& starts, Stage& stage, auto& processor, const Options& options,
+               Report& report) {
     slots_ = seams_.grouping.slots(stage.batch());
     loop.seams.proposals = States<State>(stage.scratch(slots_, starts.value_bytes));
     loop.seams.gaps = gaps_ = stage.scratch<double>(slots_);
     processor.clear(gaps_, slots_);
-    const detail::Loop<decltype(loop.step), State, typename Loop::Guess, typename Loop::Source, NoSink, ManySeries<State>, Restart<State>>
-        restarting{loop.step, loop.guess, loop.source, {}, carried_segments<State>(stage, processor, typeid(Tolerance), starts, {}),
+    const detail::Loop<decltype(loop.step), State, typename Loop::Guess, typename Loop::Source, NoSink,
+                       ManySeries<State>, Restart<State>>
+        restarting{loop.step,
+                   loop.guess,
+                   loop.source,
+                   {},
+                   carried_segments<State>(stage, processor, typeid(Tolerance), starts, {}),
                    {seams_.grouping, loop.seams.proposals}};
     if (loop.rows() > 0) run_beforehand(processor, restarting, options, report);
   }
@@ -130,28 +140,34 @@ struct ChooseCandidate {
 
 template <class State, class Candidate, std::size_t kCount>
 class Proposer<State, std::array<Candidate, kCount>> {
-  static_assert(Plain<State> && std::is_convertible_v<Candidate, State>, "specwave: candidates must convert to the state");
+  static_assert(Plain<State> && std::is_convertible_v<Candidate, State>,
+                "specwave: candidates must convert to the state");
   static_assert(kCount > 0 && kCount <= 64, "specwave: list from 1 to 64 candidates");
   using All = std::array<State, kCount>;
   static constexpr Grouping grouping{tuning::candidate_seam_shift};
 
  public:
   explicit Proposer(const std::array<Candidate, kCount>& candidates) {
-    std::ranges::transform(candidates, all_.begin(), [](const Candidate& candidate) { return static_cast<State>(candidate); });
+    std::ranges::transform(candidates, all_.begin(),
+                           [](const Candidate& candidate) { return static_cast<State>(candidate); });
   }
 
   AdoptCandidate<State, kCount> seams() const { return {grouping, all_, nullptr}; }
-  static Index scratch_bytes(Index state_bytes) { return ceil_div<Index>(Index{kCount} * (state_bytes + 2) * 64, grouping.rows()); }
+  static Index scratch_bytes(Index state_bytes) {
+    return ceil_div<Index>(Index{kCount} * (state_bytes + 2) * 64, grouping.rows());
+  }
 
   /// Candidates change no result, so they are left out where they gain nothing, or where one of them throws.
   template <class Loop>
-  void propose(Loop& loop, const Extent& /*starts*/, Stage& stage, auto& processor, const Options& options, Report& report) const {
+  void propose(Loop& loop, const Extent& /*starts*/, Stage& stage, auto& processor, const Options& options,
+               Report& report) const {
     const Batch& batch = stage.batch();
     if (batch.longest <= grouping.rows()) return;
     const Index slots = grouping.slots(batch);
     const States<All> all(stage.repeat(Extent::of(&all_, 1)));
     const States<All> records(stage.scratch(slots, sizeof(All)));
-    const detail::Loop<OnEachState<decltype(loop.step)>, All, NoGuess, typename Loop::Source, NoSink, ManySeries<All>, Restart<All>>
+    const detail::Loop<OnEachState<decltype(loop.step)>, All, NoGuess, typename Loop::Source, NoSink, ManySeries<All>,
+                       Restart<All>>
         from_each{{loop.step}, {}, loop.source, {}, {batch, all, all, {}}, {grouping, records}};
     try {
       if (!options.always_speculate && !processor.gains_by_running_first(from_each, loop)) return;

@@ -81,7 +81,8 @@ auto view_of(Range& range) {
         return std::data(range);
       }
     }();
-    constexpr Place place = ThrustRange<Range> || is_device_span<std::remove_const_t<Range>> ? Place::device : Place::host;
+    constexpr Place place =
+        ThrustRange<Range> || is_device_span<std::remove_const_t<Range>> ? Place::device : Place::host;
     Extent extent = Extent::of(first, static_cast<Index>(std::size(range)), place);
     if constexpr (EigenType<Range>) extent.stride_bytes *= range.innerStride();
     return View<std::remove_pointer_t<decltype(first)>, place>{extent};

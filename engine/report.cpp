@@ -30,7 +30,8 @@ std::ostream& operator<<(std::ostream& out, Some some) {
 
 void print_speculation(std::ostream& out, const Report& report) {
   if (report.windows == 0) {
-    out << "blocks    none: " << (report.rows_by_series > 0 ? "whole series ran at once" : "every row ran serially") << '\n';
+    out << "blocks    none: " << (report.rows_by_series > 0 ? "whole series ran at once" : "every row ran serially")
+        << '\n';
     return;
   }
   out << "blocks    " << report.blocks << " of up to " << Some{report.block_rows, "row"} << " in "

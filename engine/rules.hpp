@@ -51,7 +51,8 @@ using BareStep = std::decay_t<decltype(bare_step(std::declval<const Step&>()))>;
 template <class Step, class SeamRule>
 auto with_seam_rule(Step step, const SeamRule& rule) {
   if constexpr (is_ruled<Step>) {
-    static_assert(std::is_same_v<decltype(step.seam_rule), NoSeams>, "specwave: give a step candidates or a tolerance, and only once");
+    static_assert(std::is_same_v<decltype(step.seam_rule), NoSeams>,
+                  "specwave: give a step candidates or a tolerance, and only once");
     return Ruled<BareStep<Step>, decltype(step.guess), SeamRule>{std::move(step.step), std::move(step.guess), rule};
   } else {
     return Ruled<Step, NoGuess, SeamRule>{std::move(step), {}, rule};
@@ -77,7 +78,8 @@ auto seam_rule_of(const Step& step) {
 template <class Step, class Guess>
 auto with_guess(Step step, Guess guess) {
   if constexpr (detail::is_ruled<Step>) {
-    return detail::Ruled<detail::BareStep<Step>, Guess, decltype(step.seam_rule)>{std::move(step.step), std::move(guess), step.seam_rule};
+    return detail::Ruled<detail::BareStep<Step>, Guess, decltype(step.seam_rule)>{std::move(step.step),
+                                                                                  std::move(guess), step.seam_rule};
   } else {
     return detail::Ruled<Step, Guess, detail::NoSeams>{std::move(step), std::move(guess), {}};
   }

@@ -105,8 +105,8 @@ class Scheduler {
     const bool can_speculate = serial_rows_due_ == 0 && window.blocks > 1 && (is_waived() || plan.can_pay(window));
     if (has_series() && !(can_speculate && is_waived())) {
       const float cost = cost_by_series();
-      const float gain = tuning::min_gain_over_series;
-      if (can_speculate ? cost <= gain * plan.speculation_cost() : gain * cost < static_cast<float>(rows_left)) {
+      if (can_speculate ? cost <= series_.least_gain * plan.speculation_cost()
+                        : tuning::min_speed_up * cost < static_cast<float>(rows_left)) {
         start(PassKind::by_series, plan.by_series(proven_rows_, series_));
         return;
       }
@@ -163,7 +163,8 @@ class Scheduler {
   SPECWAVE_FN void after_serial() {
     credit_ = std::min(credit_ + tuning::serial_row_earning * prove(1), credit_cap());
     serial_rows_due_ = 0;
-    if (pass_.window.rows >= stretch_) stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
+    if (pass_.window.rows >= stretch_)
+      stretch_ = std::min(2 * stretch_, ceil_div(counts_.rows, tuning::last_stretch_divisor));
   }
 
   /// Any exception is real, but only the serial loop can tell which comes first.

@@ -115,8 +115,9 @@ class Sinker<Selection<Container, Counts>> {
   void finish(Stage& stage, auto& processor) {
     const Batch slots = Batch::of_one(slots_);
     Index* const total = stage.scratch<Index>(1);
-    MarkPlaces places{{{marks_}, slots, {0}, {.prefixes = stage.scratch<Index>(Grouping{0}.slots(slots)), .totals = {total}}},
-                      stage.batch()};
+    MarkPlaces places{
+        {{marks_}, slots, {0}, {.prefixes = stage.scratch<Index>(Grouping{0}.slots(slots)), .totals = {total}}},
+        stage.batch()};
     places.tree.build(stage, processor);
     if (stage.chunk().rows_before == 0) size_before_series_ = size_;
     if constexpr (is_view<Counts>) {
@@ -129,7 +130,8 @@ class Sinker<Selection<Container, Counts>> {
     processor.fetch(&count, total, sizeof(count));
     part_.container->resize(static_cast<std::size_t>(size_ + count));
     const Extent packed = stage.write(view_of(*part_.container).extent.slice(size_, count));
-    if (count > 0) processor.for_each(slots_, 1 + count / slots_, PackMarked<T>{places, marks_, rows_, packed.column<T>().data});
+    if (count > 0)
+      processor.for_each(slots_, 1 + count / slots_, PackMarked<T>{places, marks_, rows_, packed.column<T>().data});
     size_ += count;
   }
 

@@ -33,7 +33,8 @@ template <class Step, class Start, class Input>
 constexpr bool check_call() {
   constexpr bool never = sizeof(Input*) == 0;
   if constexpr (!requires { requires InputsOf<Input>::are_valid; }) {
-    static_assert(never, "specwave: the input must be a contiguous range, an Eigen vector, a device range or a view of those");
+    static_assert(never,
+                  "specwave: the input must be a contiguous range, an Eigen vector, a device range or a view of those");
   } else if constexpr (is_per_series<Start> && !decltype(arranged(std::declval<const Input&>()))::is_batch) {
     static_assert(never, "specwave: only a batch has a start per_series");
   } else {
@@ -80,7 +81,9 @@ template <class Step, class Output, bool kZipped, class... Parts>
 constexpr bool check_sink(std::type_identity<Zip<kZipped, Parts...>> /*zip*/) {
   constexpr bool never = sizeof(Step*) == 0;
   if constexpr (!(OutputPart<Parts> && ...)) {
-    static_assert(never, "specwave: the output must be a writable range, discard, sum, reduce, running_sum, select or a zip of those");
+    static_assert(
+        never,
+        "specwave: the output must be a writable range, discard, sum, reduce, running_sum, select or a zip of those");
   } else if constexpr (!kZipped && (std::is_same_v<Parts, Discard> && ...)) {
     return true;
   } else if constexpr (is_registry<Step>) {
@@ -90,7 +93,9 @@ constexpr bool check_sink(std::type_identity<Zip<kZipped, Parts...>> /*zip*/) {
   } else if constexpr (!kZipped) {
     return (check_field<Parts, Output>() && ...);
   } else if constexpr (count_fields<Output>() != sizeof...(Parts)) {
-    static_assert(never, "specwave: a zip of outputs needs a step that returns a struct, pair, tuple or array with a field for each");
+    static_assert(
+        never,
+        "specwave: a zip of outputs needs a step that returns a struct, pair, tuple or array with a field for each");
   } else {
     return []<std::size_t... kField>(std::index_sequence<kField...>) {
       return (check_field<Parts, decltype(field_of<kField>(std::declval<Output&>()))>() && ...);
@@ -105,11 +110,14 @@ constexpr bool check_outputs() {
   using Bare = BareStep<Step>;
   constexpr bool never = sizeof(Output*) == 0;
   if constexpr (!requires(Output& output) { as_output(output); }) {
-    static_assert(never, "specwave: the output must be a writable range, discard, sum, reduce, running_sum, select or a zip of those");
+    static_assert(
+        never,
+        "specwave: the output must be a writable range, discard, sum, reduce, running_sum, select or a zip of those");
   } else {
     using Given = decltype(as_output(std::declval<Output&>()));
     if constexpr (is_view<decltype(Given::ends)>) {
-      static_assert(decltype(arranged(std::declval<const Input&>()))::is_batch, "specwave: with_ends is for a batch; one series returns its end");
+      static_assert(decltype(arranged(std::declval<const Input&>()))::is_batch,
+                    "specwave: with_ends is for a batch; one series returns its end");
       static_assert(std::is_same_v<typename decltype(Given::ends)::Value, StoredState<Bare, StateOf<Bare, Start>>>,
                     "specwave: the ends are a range of states, or of cells for a registry");
     }

@@ -53,7 +53,9 @@ class Sinker<View<T, kPlace>> : public NeedsNothingMore {
 
   Sinker(const View<T, kPlace>& view, Index cells) : use_{view.extent, Use::Per::row, "output", true, cells} {}
   std::array<Use, 2> uses() const { return {use_}; }
-  Store<T> leaf(Stage& stage, auto& /*processor*/) const { return {stage.write_rows(use_.whole()).template column<T>()}; }
+  Store<T> leaf(Stage& stage, auto& /*processor*/) const {
+    return {stage.write_rows(use_.whole()).template column<T>()};
+  }
 
  private:
   Use use_;
@@ -105,7 +107,8 @@ class Sinker<Reduction<ViewType, Operation, kRunning>> {
   static constexpr bool runs_on_device = RunsOnDevice<Operation>;
   static constexpr Index scratch_bytes = sizeof(T);
   template <class Field>
-  static constexpr bool takes = std::is_convertible_v<Field, T> && Plain<T> && !(std::is_integral_v<T> && std::is_floating_point_v<Field>);
+  static constexpr bool takes =
+      std::is_convertible_v<Field, T> && Plain<T> && !(std::is_integral_v<T> && std::is_floating_point_v<Field>);
 
   Sinker(const Reduction<ViewType, Operation, kRunning>& part, Index /*cells*/) : part_(part) {}
 
@@ -117,7 +120,8 @@ class Sinker<Reduction<ViewType, Operation, kRunning>> {
     using Open = typename SumTree::Open;
     const Progress::Part open = stage.carry(typeid(SumTree), sizeof(Open));
     sums_ = stage.scratch<T>(Grouping{sum_group_shift}.slots(stage.batch()));
-    column_ = (kRunning ? stage.write_rows(part_.view.extent) : stage.write_series(part_.view.extent)).template column<T>();
+    column_ =
+        (kRunning ? stage.write_rows(part_.view.extent) : stage.write_series(part_.view.extent)).template column<T>();
     memory_ = {open.old_values.column<const Open>(), open.new_values.column<Open>(), kRunning ? sums_ : nullptr,
                kRunning ? Column<T>{} : column_};
     return {column_, sums_, open.old_values.column<const T>(), part_.operation, part_.identity};
@@ -130,7 +134,8 @@ class Sinker<Reduction<ViewType, Operation, kRunning>> {
     tree.build(stage, processor);
     if constexpr (kRunning) {
       constexpr int threads = Processor::threads_per_group;
-      processor.for_each(groups.slots(stage.batch()) * threads, groups.rows(), AddEarlierGroups<T, threads>{tree, stage.batch(), column_});
+      processor.for_each(groups.slots(stage.batch()) * threads, groups.rows(),
+                         AddEarlierGroups<T, threads>{tree, stage.batch(), column_});
     }
   }
 

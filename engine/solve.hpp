@@ -55,8 +55,10 @@ decltype(auto) range_of(Values& values) {
 }
 
 template <class Step, class Start, class Input, class Output>
-auto make_call(const Step& step, const Start& start, const Input& input, Output& output, const Options& options, Progress* stream) {
-  return Call<Step, Start, decltype(arranged(input)), decltype(as_output(output))>(step, start, arranged(input), as_output(output), options, stream);
+auto make_call(const Step& step, const Start& start, const Input& input, Output& output, const Options& options,
+               Progress* stream) {
+  return Call<Step, Start, decltype(arranged(input)), decltype(as_output(output))>(step, start, arranged(input),
+                                                                                   as_output(output), options, stream);
 }
 
 inline namespace SPECWAVE_DIALECT {
@@ -88,7 +90,8 @@ auto run_into_new(Backend& backend, const Step& step, const Start& start, const 
       return Result<decltype(outputs), decltype(ends)>{std::move(outputs), std::move(ends), std::move(run.report)};
     } else {
       auto run = run_into(backend, step, start, input, range_of(outputs), options, stream);
-      return Result<decltype(outputs), decltype(run.end)>{std::move(outputs), std::move(run.end), std::move(run.report)};
+      return Result<decltype(outputs), decltype(run.end)>{std::move(outputs), std::move(run.end),
+                                                          std::move(run.report)};
     }
   }
 }
@@ -108,8 +111,8 @@ inline namespace SPECWAVE_DIALECT {
 ///
 /// `input` is a host or device range, or one of the views in inputs.hpp. `output` is a range with one value for each
 /// row, apart from the input, or one of the views in outputs.hpp. Bad arguments throw std::invalid_argument before
-/// anything is written. On the CPU, whatever the loop would throw comes through, and leaves the outputs unspecified. The
-/// call returns when the work is done.
+/// anything is written. On the CPU, whatever the loop would throw comes through, and leaves the outputs unspecified.
+/// The call returns when the work is done.
 template <class BackendType, class Step, class Start, class Input, class Output>
 auto solve_into(BackendType&& backend, const Step& step, const Start& start, const Input& input, Output&& output,
                 const Options& options = {}) {

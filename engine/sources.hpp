@@ -78,9 +78,11 @@ auto input_leaf(const Lagged<Inner>& lagged, Stage& stage, auto& processor) {
   using Leaf = Lag<decltype(input_leaf(lagged.inner, stage, processor))>;
   const Index rows = stage.is_streamed() ? lagged.rows : std::min(lagged.rows, stage.layout().longest);
   const Progress::Part history = stage.carry(typeid(Lagged<View<Value, Place::host>>), rows * Index{sizeof(Value)});
-  const Leaf leaf{input_leaf(lagged.inner, stage, processor), rows, lagged.fill, history.old_values.column<const Value>()};
+  const Leaf leaf{input_leaf(lagged.inner, stage, processor), rows, lagged.fill,
+                  history.old_values.column<const Value>()};
   if (history.new_values.place != Place::nowhere) {
-    processor.for_each(stage.chunk().series * rows, 1, KeepHistory<Leaf>{leaf, stage.fresh_batch(), history.new_values.column<Value>()});
+    processor.for_each(stage.chunk().series * rows, 1,
+                       KeepHistory<Leaf>{leaf, stage.fresh_batch(), history.new_values.column<Value>()});
   }
   return leaf;
 }
@@ -107,7 +109,8 @@ struct Inputs<Zip<kZipped, Parts...>> {
   static auto source(const Zip<kZipped, Parts...>& zip, Stage& stage, auto& processor) {
     const auto bind = [&](const Parts&... parts) {
       // Braces evaluate from left to right, which is the order in which parts carry things along.
-      return Source<kZipped, decltype(input_leaf(parts, stage, processor))...>{{input_leaf(parts, stage, processor)...}};
+      return Source<kZipped, decltype(input_leaf(parts, stage, processor))...>{
+          {input_leaf(parts, stage, processor)...}};
     };
     return std::apply(bind, zip.parts);
   }
@@ -126,7 +129,8 @@ Layout layout_of(const Arranged<ZipType, Lengths>& input) {
     layout = equal_layout(input.lengths, rows);
   } else if constexpr (is_view<Lengths>) {
     const Extent& offsets = input.lengths.extent;
-    if (offsets.count == 0 || offsets.first == nullptr) refuse("a batch needs one offset more than it has series, so at least one");
+    if (offsets.count == 0 || offsets.first == nullptr)
+      refuse("a batch needs one offset more than it has series, so at least one");
     if (!rows && Lengths::on_device) refuse("no input has a value for each row; add rows(n)");
     if (!rows) {
       const auto last = offsets.column<const typename Lengths::Value>()[offsets.count - 1];

@@ -11,7 +11,9 @@ Stage::Stage(Workspace& workspace, const Layout& layout, const Chunk& chunk, Pro
       is_streamed_(stream != nullptr),
       progress_(stream != nullptr ? stream : (chunk.is_split() ? &split : nullptr)),
       resumes_(chunk.rows_before > 0 || (stream != nullptr && stream->has_begun())),
-      first_carried_(stream == nullptr ? 0 : (layout.backward ? layout.series - chunk.first_series - chunk.series : chunk.first_series)) {
+      first_carried_(stream == nullptr
+                         ? 0
+                         : (layout.backward ? layout.series - chunk.first_series - chunk.series : chunk.first_series)) {
   const bool is_ragged = layout.offsets.place != Place::nowhere && chunk.series > 1;
   const Extent offsets = is_ragged ? layout.slice(layout.offsets, chunk.first_series, chunk.series + 1) : Extent{};
   batch_ = batch_of(layout, chunk, is_ragged ? workspace.read(offsets, Contents::other) : offsets);
@@ -53,7 +55,8 @@ Extent Stage::write_series(const Extent& all) {
 }
 
 Extent Stage::read_shared(const Extent& all) {
-  return workspace_.read(all.slice(layout_.backward ? chunk_.rows_after : chunk_.rows_before, chunk_.longest), Contents::rows);
+  return workspace_.read(all.slice(layout_.backward ? chunk_.rows_after : chunk_.rows_before, chunk_.longest),
+                         Contents::rows);
 }
 
 Extent Stage::repeat(const Extent& one) {
@@ -91,7 +94,8 @@ void Stage::finish(bool is_last) {
 
 void prefetch_rows(Workspace& workspace, std::span<const Use> uses, const Layout& layout, const Chunk& next) {
   for (const Use& use : uses) {
-    if (use.per == Use::Per::row && !use.is_written) workspace.prefetch(layout.slice(use.extent, next.first_row, next.rows));
+    if (use.per == Use::Per::row && !use.is_written)
+      workspace.prefetch(layout.slice(use.extent, next.first_row, next.rows));
   }
 }
 

@@ -94,7 +94,8 @@ constexpr bool check_step() {
   if constexpr (!Plain<Input>) {
     static_assert(never,
                   "specwave: an input must be a plain value: default-constructible, assignable, owning no memory");
-  } else if constexpr (is_per_series<Start> && !requires { requires std::is_same_v<typename Start::Value, StoredState<Step, State>>; }) {
+  } else if constexpr (is_per_series<Start> &&
+                       !requires { requires std::is_same_v<typename Start::Value, StoredState<Step, State>>; }) {
     static_assert(never, "specwave: a start per_series is a range of states, or of cells for a registry");
   } else if constexpr (!is_per_series<Start> && !ConvertsToState<Step, State, Start>) {
     static_assert(never, "specwave: the start does not convert to the state, which is the step's first parameter");

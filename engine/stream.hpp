@@ -22,7 +22,10 @@ template <class BackendHolder, class Step, class Start>
 class Stream {
  public:
   Stream(BackendHolder&& backend, Step step, Start start, const Options& options = {})
-      : backend_(std::forward<BackendHolder>(backend)), step_(std::move(step)), start_(std::move(start)), options_(options) {}
+      : backend_(std::forward<BackendHolder>(backend)),
+        step_(std::move(step)),
+        start_(std::move(start)),
+        options_(options) {}
 
   /// As `solve`.
   template <class Input>
@@ -30,8 +33,8 @@ class Stream {
     return detail::run_into_new(backend_, step_, start_, chunk, options_, &progress_);
   }
 
-  /// As `solve_into`. Totals cover all rows so far, and a selection this chunk's. Throws std::invalid_argument unless the
-  /// chunk has the series, the direction, the lags and the reductions of the first.
+  /// As `solve_into`. Totals cover all rows so far, and a selection this chunk's. Throws std::invalid_argument unless
+  /// the chunk has the series, the direction, the lags and the reductions of the first.
   template <class Input, class Output>
   auto feed_into(const Input& chunk, Output&& output) {
     return detail::run_into(backend_, step_, start_, chunk, output, options_, &progress_);

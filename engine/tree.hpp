@@ -1,8 +1,8 @@
 // Folds the values of each series' groups in a tree that depends on row numbers alone.
 //
-// A node folds 128 neighbours from left to right, two levels of nodes lie above the groups, and the root folds the upper
-// ones. The last node of each level is *open*: it holds what is complete so far, and a later chunk goes on from it. So
-// a float total has the same bits for any blocks, threads and chunks.
+// A node folds 128 neighbours from left to right, two levels of nodes lie above the groups, and the root folds the
+// upper ones. The last node of each level is *open*: it holds what is complete so far, and a later chunk goes on from
+// it. So a float total has the same bits for any blocks, threads and chunks.
 #pragma once
 
 #include <specwave/engine/stage.hpp>
@@ -11,7 +11,6 @@
 #include <specwave/kernels/series.hpp>
 
 #include <algorithm>
-
 
 namespace specwave::detail {
 
@@ -45,7 +44,8 @@ class Tree {
 
   void build(Stage& stage, auto& processor) {
     // A level whose nodes are longer than any series is the root already.
-    while (!memory_.open && levels_ > 1 && batch_.longest < Index{1} << (groups_.shift + node_shift * (levels_ - 1))) --levels_;
+    while (!memory_.open && levels_ > 1 && batch_.longest < Index{1} << (groups_.shift + node_shift * (levels_ - 1)))
+      --levels_;
     if (!memory_.open) memory_.open = {stage.scratch<Open>(batch_.count)};
     nodes_[0] = memory_.prefixes;
     for (int level = 1; level <= levels_; ++level) {
@@ -57,7 +57,9 @@ class Tree {
 
   /// The fold of all of a series' groups before group `number`, once the tree is built.
   SPECWAVE_FN Value before(const Series& series, Index number) const {
-    const auto in_node = [&](int level) { return nodes_[level][grouping(level).slot(series, number >> (node_shift * level))]; };
+    const auto in_node = [&](int level) {
+      return nodes_[level][grouping(level).slot(series, number >> (node_shift * level))];
+    };
     Value value = in_node(levels_ - 1);
     for (int level = levels_ - 2; level >= 0; --level) value = fold_.combine(value, in_node(level));
     return value;
@@ -78,7 +80,9 @@ class Tree {
   static constexpr int node_shift = 7;
   static constexpr int root_shift = 62;
 
-  SPECWAVE_FN Grouping grouping(int level) const { return {level == levels_ ? root_shift : groups_.shift + node_shift * level}; }
+  SPECWAVE_FN Grouping grouping(int level) const {
+    return {level == levels_ ? root_shift : groups_.shift + node_shift * level};
+  }
 
   /// Returns the node's value, and leaves in each child's place the fold of the children before it.
   SPECWAVE_FN Value fold_node(int level, const Series& series, Index number) const {

@@ -64,10 +64,12 @@ constexpr float credit_per_window_overhead = 100;
 constexpr float min_halving_gain = 1.1F;
 constexpr float min_merge_gain = 1.3F;
 
-/// A launch of at least this long that moves memory at this share of the model's rate has a light step. Half the blocks
-/// then keep up too, with fewer repairs, which gains about 1%; so its repeats try each way a few times.
-constexpr double least_tuned_launch_nanoseconds = 200e3;
-constexpr double light_step_bandwidth_share = 0.85;
+/// The repeats of a launch that takes this long try other ways: speculating within series that ran whole, and half the
+/// blocks, which saves repairs, if the step is so light that it moves memory at this share of the model's rate. A way
+/// that takes this much longer than the best is dropped at once.
+constexpr double least_tuned_launch_nanoseconds = 100e3;
+constexpr double light_step_bandwidth_share = 0.7;
+constexpr double hopeless_slowdown = 1.5;
 
 /// A merged round may cost this share of what its window has cost so far.
 constexpr float max_merge_share = 0.6F;
@@ -92,9 +94,10 @@ constexpr Index rows_per_sampled_row = 150;
 constexpr Index least_sampled_input_rows = 32'768;
 constexpr float least_trusted_speed_up = 2;
 
-/// Whole series need no validation and cannot lose, so speculation within them has to promise this much more. Where
-/// there is none, they run at once if that promises as much over the serial loop.
+/// Whole series need no validation and cannot lose, so speculation within them has to promise this gain. The GPU has
+/// no pilot, and loses two whole rounds to a loop that does not forget.
 constexpr float min_gain_over_series = 1.25F;
+constexpr float min_gain_over_series_on_gpu = 3;
 
 /// A loop this long pays for a short serial pass that aligns all later blocks in memory.
 constexpr Index least_rows_to_align = 1 << 22;
@@ -111,17 +114,21 @@ constexpr Index max_chunk_scratch_bytes = 512 << 20;
 /// Candidates meet a seam every 256 rows, where it costs a few percent.
 constexpr int candidate_seam_shift = 8;
 
-/// On the GPU they cost five more launches, in which one thread runs this many rows. And so many series are faster alone.
+/// On the GPU they cost five more launches, in which one thread runs this many rows. And so many series are faster
+/// alone.
 constexpr Index least_rows_for_gpu_candidates = 4096;
 constexpr Index series_that_fill_gpu = 4096;
 
 // Estimates, from an H100 in a Xeon server.
 
-/// Creating a CUDA context; a launch with its wait; pageable memory across the bus; one core's memory traffic.
+/// Creating a CUDA context; a launch with its wait; one core's memory traffic; and host data on its way across the bus,
+/// which several cores copy once there is more of it than this.
 constexpr double cuda_start_nanoseconds = 300e6;
 constexpr double launch_nanoseconds = 15e3;
-constexpr double transfer_bytes_per_nanosecond = 10;
 constexpr double core_bytes_per_nanosecond = 12;
+constexpr double transfer_bytes_per_nanosecond = 10;
+constexpr double bulk_transfer_bytes_per_nanosecond = 22;
+constexpr double bulk_transfer_bytes = 2e6;
 
 /// A row in one GPU thread against one on a CPU core: from 3 for a chain of additions to 8 for dense arithmetic.
 constexpr double gpu_thread_slowdown = 5;

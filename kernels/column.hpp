@@ -42,7 +42,9 @@ struct Extent {
     return {values == 0 ? first : first + from * stride_bytes, values, value_bytes, stride_bytes, place};
   }
 
-  Extent reversed() const { return {slice(count - 1, std::min(count, Index{1})).first, count, value_bytes, -stride_bytes, place}; }
+  Extent reversed() const {
+    return {slice(count - 1, std::min(count, Index{1})).first, count, value_bytes, -stride_bytes, place};
+  }
 
   /// The same values, packed at `memory` on the device.
   Extent packed_at(std::byte* memory) const { return {memory, count, value_bytes, value_bytes, Place::device}; }

@@ -143,9 +143,16 @@ struct Loop {
   /// Does what is due before row `cursor.stop`: ends a group, passes a seam, or goes on to the next series. It belongs
   /// to the run that did the row before, and writes only if that run does.
   SPECWAVE_CALLS_USER_CODE
-  SPECWAVE_FN SPECWAVE_INLINE void cross(Cursor& cursor, Carried& carried, bool store) const
-    requires has_stops
-  {
+  SPECWAVE_FN SPECWAVE_INLINE void cross(Cursor& cursor, Carried& carried, bool store) const {
+    cross(cursor, carried, store,
+          [this](const Series& last) SPECWAVE_INLINE_LAMBDA { return segments.batch.after(last); });
+  }
+
+  /// The same with a quicker way to find the next series.
+  SPECWAVE_CALLS_USER_CODE
+  template <class SeriesAfter>
+  SPECWAVE_FN SPECWAVE_INLINE void cross(Cursor& cursor, Carried& carried, bool store,
+                                         const SeriesAfter& series_after) const {
     const Index row = cursor.stop;
     Series& series = cursor.series;
     if constexpr (Sink::has_sums) {
@@ -162,7 +169,7 @@ struct Loop {
       if (store && segments.ends.column) segments.ends.store(series.index, state_of(carried));
       cursor.stop = Cursor::never;
       if (row == rows()) return;
-      series = segments.batch.after(series);
+      series = series_after(series);
       carried = start_of(series);
     }
     cursor.stop = next_stop(series, row);

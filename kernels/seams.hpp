@@ -1,7 +1,8 @@
 // Boundary rules that act at fixed rows, called seams, where a loop takes over a state that was worked out beforehand.
 //
 // That makes the loop forget at each seam, and the scheduler needs to know nothing more. A first solve, whose state
-// restarts at every seam, provides the states. Seams begin groups, and each table has the slot of the group that begins.
+// restarts at every seam, provides the states. Seams begin groups, and each table has the slot of the group that
+// begins.
 //
 // A rule has `cross(loop, series, row, state, store)`, called at each seam, and `guess(loop, series, row)`.
 #pragma once

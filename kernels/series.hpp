@@ -45,14 +45,17 @@ struct Batch {
 
   static constexpr Batch of_one(Index rows) { return {.rows = rows, .longest = rows}; }
 
-  /// Where series `index` begins, or for `count`, where the last ends.
-  SPECWAVE_FN Index begin_of(Index index) const {
-    return offsets ? (offsets[index] - first_offset) * offsets.stride : index * longest;
+  SPECWAVE_FN Index row_of(Index offset) const {
+    return offsets.stride < 0 ? first_offset - offset : offset - first_offset;
   }
 
-  SPECWAVE_FN Series series(Index index) const {
-    return {index, begin_of(index), begin_of(index + 1), before ? before[index] : 0};
+  /// Where series `index` begins, or for `count`, where the last ends.
+  SPECWAVE_FN Index begin_of(Index index) const { return offsets ? row_of(offsets[index]) : index * longest; }
+
+  SPECWAVE_FN Series series(Index index, Index begin, Index end) const {
+    return {index, begin, end, before ? before[index] : 0};
   }
+  SPECWAVE_FN Series series(Index index) const { return series(index, begin_of(index), begin_of(index + 1)); }
 
   SPECWAVE_FN Series holding(Index row) const {
     if (count == 1) return series(0);
@@ -61,9 +64,9 @@ struct Batch {
 
   /// The next series that has any rows. There must be one.
   SPECWAVE_FN Series after(const Series& last) const {
-    if (offsets) prefetch(&offsets[std::min(last.index + tuning::offsets_ahead, count)]);
-    for (Index index = last.index + 1; index <= last.index + tuning::offsets_ahead; ++index) {
-      if (const Index end = begin_of(index + 1); end > last.end) return {index, last.end, end, before ? before[index] : 0};
+    if (!offsets) return series(last.index + 1, last.end, last.end + longest);
+    for (Index index = last.index + 1; index <= last.index + tuning::max_skipped_series; ++index) {
+      if (const Index end = begin_of(index + 1); end > last.end) return series(index, last.end, end);
     }
     return holding(last.end);
   }
@@ -100,7 +103,9 @@ struct Grouping {
   }
   SPECWAVE_FN Index slot_at(const Series& series, Index row) const { return slot(series, series.done(row) >> shift); }
 
-  SPECWAVE_FN bool begins_group(const Series& series, Index row) const { return (series.done(row) & (rows() - 1)) == 0; }
+  SPECWAVE_FN bool begins_group(const Series& series, Index row) const {
+    return (series.done(row) & (rows() - 1)) == 0;
+  }
   SPECWAVE_FN Index next_cut(const Series& series, Index row) const {
     return row + rows() - (series.done(row) & (rows() - 1));
   }
@@ -108,8 +113,8 @@ struct Grouping {
   SPECWAVE_FN Group group(const Series& series, Index number) const {
     const Index last = series.done(series.end) >> shift;
     const Index begin = series.begin + (number << shift) - series.before;
-    return {series,        number, std::max(begin, series.begin), std::min(begin + rows(), series.end), number <= last,
-            number == last};
+    return {series,         number,        std::max(begin, series.begin), std::min(begin + rows(), series.end),
+            number <= last, number == last};
   }
 
   SPECWAVE_FN Group group_in(const Batch& batch, Index slot) const {

@@ -147,7 +147,8 @@ struct Sink {
   using Leaf = std::tuple_element_t<kNumber, std::tuple<Leaves...>>;
   static constexpr std::size_t count = sizeof...(Leaves);
   static constexpr bool has_sums = (keeps_sum<Leaves> || ...);
-  static constexpr std::size_t streamed_bytes = ((stores_every_row<Leaves> ? sizeof(typename Leaves::Stored) : 0) + ...);
+  static constexpr std::size_t streamed_bytes =
+      ((stores_every_row<Leaves> ? sizeof(typename Leaves::Stored) : 0) + ...);
   static constexpr std::size_t widest_bytes = std::max({sizeof(typename Leaves::Stored)...});
 
   std::tuple<Leaves...> leaves;

@@ -17,8 +17,8 @@ constexpr std::size_t max_ledger_bytes = std::size_t{256} << 20;
 /// Wider rows no longer fit in a GPU thread's registers, so unrolling them would only cost compile time.
 constexpr int max_unrolled_columns = 64;
 
-/// A batch's offsets are requested this many series ahead, and so many empty series are stepped over without a search.
-constexpr Index offsets_ahead = 12;
+/// So many empty series are stepped over in less time than a search takes.
+constexpr Index max_skipped_series = 12;
 
 namespace cpu {
 
@@ -81,8 +81,8 @@ constexpr int lane_timing_attempts = 3;
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
 constexpr double min_loop_nanoseconds = 5000;
 
-/// A serial run this long times its two scalar codes on this share of its rows. The portable one may be ten times slower,
-/// where it has no `fma`, and is taken only for a clear gain.
+/// A serial run this long times its two scalar codes on this share of its rows. The portable one may be ten times
+/// slower, where it has no `fma`, and is taken only for a clear gain.
 constexpr Index least_rows_to_compare_codes = 1 << 16;
 constexpr Index rows_per_compared_row = 256;
 constexpr double min_portable_gain = 1.2;
@@ -106,7 +106,7 @@ constexpr std::size_t static_shared_bytes = 1024;
 /// What one thread reads or writes at a time. Shorter runs waste memory bandwidth. Twice as much moves memory no
 /// faster, and leaves room for only half the warps that a step with much arithmetic needs.
 constexpr std::size_t tile_bytes = 256;
-constexpr std::size_t max_tile_rows = 64;
+constexpr std::size_t least_value_bytes = 4;  ///< smaller values get no more rows
 
 /// With more than this for each warp, a multiprocessor holds no more than two thread blocks.
 constexpr std::size_t shared_bytes_for_three_blocks = 18 << 10;
@@ -117,13 +117,18 @@ constexpr std::size_t max_shared_bytes_per_warp = 55 << 10;
 /// Runs that are not evenly spaced move in batches of this many instructions, whose waits overlap.
 constexpr int irregular_moves_in_flight = 4;
 
-/// Rows of floats that fill a cache line. Writes that begin inside one take half as long again.
-constexpr Index aligned_rows = 32;
+/// Rows of floats that fill a tile. Writes that begin inside a 32-byte sector take half as long again.
+constexpr Index aligned_rows = 64;
+
+/// Enough for 16 rows of series that have about ten.
+constexpr int upcoming_series = 6;
 
 /// A larger parameter of a series stays in memory, and leaves the registers to the state.
 constexpr std::size_t max_held_bytes = 128;
 
-/// A wide output gets a larger tile, so that four rows of a 32-column grid can overlap in one thread.
+/// A wide output gets larger tiles, so that four rows of a 32-column grid can overlap in one thread. So does its input:
+/// each read turns the memory bus round, and with reads of 64 bytes such a grid took 12% longer.
+constexpr std::size_t wide_value_bytes = 64;
 constexpr std::size_t wide_tile_bytes = 512;
 
 /// Rows of one thread that are compiled as one piece. Scalar steps need enough to hide a load from shared memory. In a
@@ -170,6 +175,10 @@ constexpr int threads_per_group = 8;
 /// Small kernels loop over their items with this many thread blocks, which fills a multiprocessor twice.
 constexpr int job_blocks_per_multiprocessor = 32;
 
+/// Watching for a launch's own word that it is done beats the runtime's notice of its end by a few microseconds, which
+/// matters for this long.
+constexpr double watching_nanoseconds = 2e6;
+
 /// The cost model. A pass is a barrier and a few trips to memory. A row takes a few dependent instructions for each
 /// word of its state, and a little longer when it shares a warp or a scheduler.
 constexpr float pass_nanoseconds = 4000;
@@ -177,6 +186,7 @@ constexpr float row_nanoseconds = 8;
 constexpr float state_byte_nanoseconds = 1.75F;
 constexpr float fold_column_nanoseconds = 13;
 constexpr float least_row_cost = 1.25F;
+constexpr float series_row_cost = 2;  ///< a warp that is alone with 32 series also waits for its own tiles
 constexpr float warps_without_contention = 4;
 
 /// Memory traffic of one multiprocessor when all of them run: 3 TB/s over 132.

@@ -20,7 +20,8 @@ specwave_tests(cpu_tests
   registry_test.cpp
   report_test.cpp
   scheduler_test.cpp
-  steps_test.cpp)
+  steps_test.cpp
+  views_test.cpp)
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
   specwave_tests(cuda_tests cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu)

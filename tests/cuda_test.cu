@@ -74,6 +74,70 @@ TEST_F(Cuda, MixesHostAndDeviceRangesAndCountsTransfers) {
   EXPECT_EQ(solve_into(shared_gpu(), Leaky<float>{0}, 0.F, levels, specwave::discard).report.transfer_time.count(), 0);
 }
 
+struct LeakyAndInflow {
+  SPECWAVE_FN std::pair<float, float> operator()(float& level, float inflow, float earlier) const {
+    return {Leaky<float>{0.9F}(level, inflow), earlier};
+  }
+};
+
+TEST_F(Cuda, HoldsOnlyAFewChunksOfHostData) {
+  constexpr std::size_t rows = 50'000'003;
+  const std::vector<float> input = Draw(1).floats(rows);
+  std::vector<float> interleaved(2 * rows);
+  float* pinned = nullptr;
+  ASSERT_EQ(cudaMallocHost(&pinned, rows * sizeof(float)), cudaSuccess);
+  const auto free_bytes = [] {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+    return static_cast<double>(free);
+  };
+  specwave::Cuda gpu;
+  const auto solve_both_ways = [&](std::size_t count) {
+    const std::span all(input.data(), count);
+    const auto outputs =
+        specwave::zip(specwave::strided(std::span(interleaved).first(2 * count), 2), std::span(pinned, count));
+    for (const bool is_backward : {false, true}) {
+      const auto forward = specwave::zip(all, specwave::lag(all));
+      solve_into(gpu, LeakyAndInflow{}, 0.F, is_backward ? backward(forward) : backward(backward(forward)), outputs);
+      std::size_t wrong = 0;
+      float level = 0;
+      float earlier = 0;
+      for (std::size_t done = 0; done < count; ++done) {
+        const std::size_t row = is_backward ? count - 1 - done : done;
+        const auto expected = LeakyAndInflow{}(level, input[row], std::exchange(earlier, input[row]));
+        wrong += std::pair{interleaved[2 * row], pinned[row]} != expected || interleaved[2 * row + 1] != 0 ? 1 : 0;
+      }
+      EXPECT_EQ(wrong, 0);
+    }
+  };
+  solve_both_ways(10);  // loads the kernels
+  const double before = free_bytes();
+  solve_both_ways(rows);
+  EXPECT_LT(before - free_bytes(), 0.2 * 3 * rows * sizeof(float));
+  EXPECT_EQ(cudaFreeHost(pinned), cudaSuccess);
+}
+
+TEST_F(Cuda, AlignsLongRangesThatBeginAnywhere) {
+  const std::vector<float> input = Draw(1).floats(5'000'011);
+  const thrust::device_vector<float> on_device = input;
+  thrust::device_vector<float> output(input.size());
+  for (const std::size_t first : {1, 37}) {
+    const std::size_t rows = input.size() - first;
+    const specwave::DeviceSpan tail(on_device.data().get() + first, rows);
+    std::vector<float> expected(input.size());
+    solve_into(specwave::Serial{}, Leaky<float>{0.9F}, 0.F, specwave::backward(std::span(input).last(rows)),
+               std::span(expected).last(rows));
+    thrust::fill(output.begin(), output.end(), 0.F);
+    // Repeats try other ways of launching.
+    for (int call = 0; call < 8; ++call) {
+      solve_into(shared_gpu(), Leaky<float>{0.9F}, 0.F, specwave::backward(tail),
+                 specwave::DeviceSpan(output.data().get() + first, rows));
+    }
+    EXPECT_TRUE(same(InDeviceMemory::get(output), expected));
+  }
+}
+
 struct LowByte {
   SPECWAVE_FN std::uint8_t operator()(Index& state, Index row) const {
     state = (state >> 40) + row;
@@ -146,6 +210,9 @@ TEST_F(Cuda, RefusesBadDeviceRanges) {
   EXPECT_THAT(solve_from(values), refused("overlaps"));
   EXPECT_THAT(solve_from(specwave::DeviceSpan(host.data(), host.size())), refused("cannot reach"));
   EXPECT_THAT(solve_from(specwave::DeviceSpan<float>(nullptr, 100)), refused("null pointer"));
+  const thrust::device_vector<float> input(100);
+  const thrust::device_vector<Index> offsets = std::vector<Index>{0, 60, 40, 100};
+  EXPECT_THAT(solve_from(specwave::batch(input, offsets)), refused("offsets[2] is 40 after 60"));
 }
 
 struct Stray {
@@ -180,6 +247,20 @@ TEST_F(AutoWithDevice, FollowsTheData) {
   EXPECT_EQ(backend(Costly{0.5F}, thrust::device_vector<float>(input)), specwave::Backend::cuda);
   EXPECT_EQ(backend(Costly{0.5F}, input), specwave::Backend::cuda);
   EXPECT_EQ(backend(Costly{1}, input), specwave::Backend::cpu);  // never forgets
+}
+
+TEST_F(AutoWithDevice, AStreamStaysWhereItBegan) {
+  specwave::Auto anywhere({.threads = 1});
+  anywhere.cuda();
+  const std::vector<float> many = Draw(1).floats(1'000'000);
+  const std::vector<float> few(10);
+  specwave::Stream on_gpu(anywhere, Costly{0.5F}, 0.F);
+  EXPECT_EQ(on_gpu.feed(many).report.backend, specwave::Backend::cuda);
+  EXPECT_EQ(on_gpu.feed(few).report.backend, specwave::Backend::cuda);
+  specwave::Stream on_cpu(anywhere, Costly{0.5F}, 0.F);
+  EXPECT_EQ(on_cpu.feed(few).report.backend, specwave::Backend::cpu);
+  EXPECT_EQ(on_cpu.feed(many).report.backend, specwave::Backend::cpu);
+  EXPECT_THROW(on_cpu.feed(thrust::device_vector<float>(few)), std::invalid_argument);
 }
 
 TEST(AutoUnderNvcc, KeepsAnUnusualFloatingPointModeOnTheCpu) {

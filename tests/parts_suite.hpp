@@ -31,8 +31,9 @@ template <class Backend, class Step, class Start>
 auto solver_of(const Feeds& feeds, Backend& backend, const Step& step, const Start& start) {
   return [&feeds, &backend, step, start, stream = specwave::Stream(backend, step, start, feeds.options)](
              const Feed& feed, const auto& input, auto&& output) mutable {
-    const auto run = feeds.is_stream() ? stream.feed_into(directed(feed, input), output)
-                                       : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
+    const auto run = feeds.is_stream()
+                         ? stream.feed_into(directed(feed, input), output)
+                         : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
     EXPECT_EQ(run.report.rows, static_cast<Index>(feed.rows()));
     EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
     return run;
@@ -41,7 +42,8 @@ auto solver_of(const Feeds& feeds, Backend& backend, const Step& step, const Sta
 
 template <class T>
 testing::AssertionResult are_same(const std::vector<T>& got, const std::vector<T>& expected) {
-  if (got.size() != expected.size()) return testing::AssertionFailure() << got.size() << " values, not " << expected.size();
+  if (got.size() != expected.size())
+    return testing::AssertionFailure() << got.size() << " values, not " << expected.size();
   const auto differs = std::ranges::mismatch(got, expected, [](const T& a, const T& b) { return same(a, b); }).in1;
   if (differs == got.end()) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "value " << differs - got.begin() << " of " << got.size() << " differs";
@@ -83,7 +85,8 @@ TYPED_TEST_P(Parts, EverySourceAndSinkInABatch) {
     const Feeds feeds(draw, 40'000, true, false);
     const auto series = static_cast<Index>(feeds.series());
     const float keep = draw.one_of({0.F, 0.5F, 0.95F, 1.F});
-    const auto parameters = draw.values(series, [&] { return Everything::Parameters{keep, draw.one_of({-1.F, 0.5F, 0.99F})}; });
+    const auto parameters =
+        draw.values(series, [&] { return Everything::Parameters{keep, draw.one_of({-1.F, 0.5F, 0.99F})}; });
     const std::vector<float> starts = draw.floats(series);
     const Index lag = draw.length(300);
     const auto stride = static_cast<std::size_t>(1 + draw.below(2) * draw.below(4));
@@ -138,12 +141,16 @@ TYPED_TEST_P(Parts, EverySourceAndSinkInABatch) {
         auto got_ends = got_totals;
         auto got_counts = place.put(std::vector<int>(feeds.series(), -1));
         auto got_events = place.put(std::vector<Index>(3, -1));
-        const auto strided = [&](auto& range) { return specwave::strided(range, static_cast<Index>(stride), static_cast<Index>(first)); };
-        const auto input = specwave::zip(strided(placed_x), specwave::lag(strided(placed_x), lag, 7), specwave::shared(placed_common),
-                                         specwave::lag(specwave::shared(placed_common), 2, 5),
-                                         specwave::per_series(placed_parameters), specwave::row_number);
+        const auto strided = [&](auto& range) {
+          return specwave::strided(range, static_cast<Index>(stride), static_cast<Index>(first));
+        };
+        const auto input =
+            specwave::zip(strided(placed_x), specwave::lag(strided(placed_x), lag, 7), specwave::shared(placed_common),
+                          specwave::lag(specwave::shared(placed_common), 2, 5), specwave::per_series(placed_parameters),
+                          specwave::row_number);
         const auto output = specwave::zip(strided(got_outputs), specwave::sum(got_crossings), specwave::sum(got_totals),
-                                          specwave::select(got_events, got_counts), specwave::discard, specwave::running_sum(got_running));
+                                          specwave::select(got_events, got_counts), specwave::discard,
+                                          specwave::running_sum(got_running));
         const auto run = solve(feed, specwave::batch(input, offsets), specwave::with_ends(output, got_ends));
         SCOPED_TRACE(testing::Message() << describe(feeds.options) << '\n' << run.report);
         ASSERT_TRUE(are_same(place.get(got_outputs), spread(outputs, stride, first)));
@@ -193,8 +200,9 @@ TYPED_TEST_P(Parts, ZipsAndLagsInOneSeries) {
         const auto placed_weights = place.put(weights);
         auto got_levels = place.put(std::vector<float>(x.size(), -1));
         auto got_thirds = place.put(std::vector<double>(x.size(), -1));
-        const auto run = solve(feed, specwave::zip(placed_x, specwave::zip(specwave::lag(placed_x, lag), placed_weights)),
-                               specwave::zip(got_levels, got_thirds));
+        const auto run =
+            solve(feed, specwave::zip(placed_x, specwave::zip(specwave::lag(placed_x, lag), placed_weights)),
+                  specwave::zip(got_levels, got_thirds));
         SCOPED_TRACE(testing::Message() << describe(feeds.options) << '\n' << run.report);
         ASSERT_TRUE(are_same(place.get(got_levels), levels));
         ASSERT_TRUE(are_same(place.get(got_thirds), thirds));
@@ -230,7 +238,8 @@ TYPED_TEST_P(Parts, FloatTotalsFillEveryLevelOfTheTree) {
 struct Matcher {
   Automaton automaton;
 
-  SPECWAVE_FN std::tuple<std::uint8_t, std::optional<std::uint8_t>, std::uint8_t> operator()(std::uint8_t& state, std::uint8_t letter) const {
+  SPECWAVE_FN std::tuple<std::uint8_t, std::optional<std::uint8_t>, std::uint8_t> operator()(
+      std::uint8_t& state, std::uint8_t letter) const {
     automaton(state, letter);
     return {state, state == 0 ? std::optional(letter) : std::nullopt, state};
   }
@@ -268,7 +277,8 @@ TYPED_TEST_P(Parts, CandidatesAreExactEvenIfSomeAreMissing) {
         auto got_hits = place.put(std::vector<std::uint8_t>{});
         auto got_ends = place.put(std::vector<std::uint8_t>(feeds.series(), 99));
         std::vector<int> got_lasts(feeds.series(), -1);
-        const auto output = specwave::zip(got_outputs, specwave::select(got_hits), specwave::reduce(got_lasts, LastNonzero{}, 0));
+        const auto output =
+            specwave::zip(got_outputs, specwave::select(got_hits), specwave::reduce(got_lasts, LastNonzero{}, 0));
         const auto run = solve(feed, specwave::batch(placed_text, feed.offsets), specwave::with_ends(output, got_ends));
         SCOPED_TRACE(testing::Message() << describe(feeds.options) << '\n' << run.report);
         ASSERT_TRUE(are_same(place.get(got_outputs), outputs));
@@ -290,7 +300,8 @@ TYPED_TEST_P(Parts, CandidatesMakeEveryGuessHit) {
   const std::vector<char> text = draw.values(3'000'000, [&] { return draw.one_in(50) ? '"' : 'a'; });
   const auto expected = plain_loop(QuoteParity{}, false, text);
   TypeParam::for_each_backend([&](auto& backend) {
-    const auto result = specwave::solve(backend, QuoteParity{}, false, text, {.block_rows = 1024, .always_speculate = true});
+    const auto result =
+        specwave::solve(backend, QuoteParity{}, false, text, {.block_rows = 1024, .always_speculate = true});
     EXPECT_TRUE(matches(result.outputs, result.end, expected));
     EXPECT_EQ(result.report.hit_rate(), 1) << result.report;
   });
@@ -338,7 +349,9 @@ class Tolerant {
 struct Averaging {
   float keep;
 
-  SPECWAVE_FN static float start(int column, float x, float earlier) { return x - earlier * static_cast<float>(column) / 8; }
+  SPECWAVE_FN static float start(int column, float x, float earlier) {
+    return x - earlier * static_cast<float>(column) / 8;
+  }
   SPECWAVE_FN float above(float sum, int /*column*/, int /*j*/, float cell) const { return sum + keep * cell / 3; }
   SPECWAVE_FN static float finish(float sum, int /*column*/) { return sum; }
 };
@@ -349,12 +362,15 @@ TYPED_TEST_P(Parts, AGridWithAToleranceFollowsItsDefinition) {
   this->for_seeds(50, [&](Draw& draw) {
     const Feeds feeds(draw, 20'000, true);
     const auto grid = specwave::columns<float>(specwave::repeat<3>(Averaging{draw.one_of({0.5F, 0.9F, 0.95F, 1.F})}));
-    const specwave::Tolerance tolerance{draw.one_of({0.F, 1e-4F, 1e-2F}), draw.one_of({0.F, 1e-3F}), 64 << draw.below(3)};
-    const auto starts = draw.values(static_cast<Index>(feeds.series()), [&] { return State{draw.uniform(0, 1), 2, 3}; });
+    const specwave::Tolerance tolerance{draw.one_of({0.F, 1e-4F, 1e-2F}), draw.one_of({0.F, 1e-3F}),
+                                        64 << draw.below(3)};
+    const auto starts =
+        draw.values(static_cast<Index>(feeds.series()), [&] { return State{draw.uniform(0, 1), 2, 3}; });
     TypeParam::for_each_place([&, seed = draw.below(1000)](auto& backend, auto place) {
       Draw data(seed);
       const auto placed_starts = place.put(starts);
-      auto solve = solver_of(feeds, backend, specwave::with_tolerance(grid, tolerance), specwave::per_series(placed_starts));
+      auto solve =
+          solver_of(feeds, backend, specwave::with_tolerance(grid, tolerance), specwave::per_series(placed_starts));
       std::vector<Tolerant<decltype(grid), State>> loops;
       for (const State& start : starts) loops.emplace_back(grid, start, tolerance);
       std::vector<float> earlier(feeds.series());
@@ -402,8 +418,9 @@ TYPED_TEST_P(Parts, BatchesOfEveryShapeWithDefaultOptions) {
   }
 }
 
-REGISTER_TYPED_TEST_SUITE_P(Parts, EverySourceAndSinkInABatch, ZipsAndLagsInOneSeries, FloatTotalsFillEveryLevelOfTheTree,
-                            CandidatesAreExactEvenIfSomeAreMissing, CandidatesMakeEveryGuessHit,
-                            AGridWithAToleranceFollowsItsDefinition, BatchesOfEveryShapeWithDefaultOptions);
+REGISTER_TYPED_TEST_SUITE_P(Parts, EverySourceAndSinkInABatch, ZipsAndLagsInOneSeries,
+                            FloatTotalsFillEveryLevelOfTheTree, CandidatesAreExactEvenIfSomeAreMissing,
+                            CandidatesMakeEveryGuessHit, AGridWithAToleranceFollowsItsDefinition,
+                            BatchesOfEveryShapeWithDefaultOptions);
 
 }  // namespace test

@@ -61,13 +61,17 @@ class Budget : public testing::TestWithParam<Machine> {
 
   /// The modelled time, as a share of the plain loop's. Like `Cuda`, it passes on what a solve has learnt.
   template <class Step>
-  double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {}, Index series = 1) {
+  double relative_time(const Step& step, const std::vector<float>& input, const specwave::Options& options = {},
+                       Index series = 1) {
     std::vector<float> outputs(input.size());
     const Batch batch{.count = series, .rows = std::ssize(input), .longest = std::ssize(input) / series};
     const float start = 1;
     const States<float> starts(Extent{.first = Extent::of(&start, 1).first, .count = series});
-    const Loop<Step, float, decltype(guess_of<float, float>(step)), Source<false, ByRow<float>>, Sink<false, Store<float>>, ManySeries<float>>
-        loop{step, {}, {{ByRow<float>{{input.data()}}}}, {{Store<float>{{outputs.data()}}}}, {batch, starts, starts, {}}, {}};
+    const Loop<Step, float, decltype(guess_of<float, float>(step)), Source<false, ByRow<float>>,
+               Sink<false, Store<float>>, ManySeries<float>>
+        loop{
+            step, {}, {{ByRow<float>{{input.data()}}}}, {{Store<float>{{outputs.data()}}}}, {batch, starts, starts, {}},
+            {}};
     const cpu::LoopKernel kernel(loop, specwave::best_instruction_set());
     ModelledExecutor executor(kernel, GetParam().capacity);
     Prior prior = prior_of(loop);
@@ -171,7 +175,8 @@ TEST_P(Budget, ABatchThatNeverForgetsRunsItsSeriesAtOnce) {
   for (const Index series : {8, 1000, 400'000}) {
     const Index blocks = std::min(series, capacity.lanes);
     const double at_once = capacity.cost(blocks, long_rows / blocks) / long_rows;
-    EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0), {}, series), std::min(2.5 * at_once, 1.12)) << series;
+    EXPECT_LT(relative_time(ResettingSum{}, forgetful_between(0, 0), {}, series), std::min(2.5 * at_once, 1.12))
+        << series;
   }
 }
 

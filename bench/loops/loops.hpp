@@ -19,14 +19,17 @@ void add_models(Table& table, const Series& series);
 
 /// One array in, and one out.
 template <class Output = float, class Step, class State, class Input>
-void add_plain(Table& table, const std::string& name, const Step& step, const State& start, const std::vector<Input>& input) {
+void add_plain(Table& table, const std::string& name, const Step& step, const State& start,
+               const std::vector<Input>& input) {
   table.add(
       name, std::ssize(input), std::tuple{input, std::vector<Output>(input.size())},
       [=](const auto& x, auto& y) {
         State state = start;
         for (std::size_t i = 0; i < x.size(); ++i) y[i] = step(state, x[i]);
       },
-      [=](auto& backend, const auto& options, const auto& x, auto& y) { specwave::solve_into(backend, step, start, x, y, options); });
+      [=](auto& backend, const auto& options, const auto& x, auto& y) {
+        specwave::solve_into(backend, step, start, x, y, options);
+      });
 }
 
 /// Two arrays in.

@@ -22,11 +22,14 @@ void add_catchments(Table& table, const Series& series, Index rows) {
         float* flow = flows.data();
         for (const auto& capacity : capacities) {
           auto stores = start;
-          for (std::size_t day = 0; day < rain.size(); ++day) *flow++ = Catchment{}(stores, rain[day], evaporation[day], capacity);
+          for (std::size_t day = 0; day < rain.size(); ++day)
+            *flow++ = Catchment{}(stores, rain[day], evaporation[day], capacity);
         }
       },
-      [=](auto& backend, const auto& options, const auto& rain, const auto& evaporation, const auto& capacities, auto& flows) {
-        const auto input = specwave::zip(specwave::shared(rain), specwave::shared(evaporation), specwave::per_series(capacities));
+      [=](auto& backend, const auto& options, const auto& rain, const auto& evaporation, const auto& capacities,
+          auto& flows) {
+        const auto input =
+            specwave::zip(specwave::shared(rain), specwave::shared(evaporation), specwave::per_series(capacities));
         solve_into(backend, Catchment{}, start, specwave::batch(input, {count, days}), flows, options);
       });
 }

@@ -24,8 +24,12 @@ class Series {
   Floats music(specwave::Index rows) const { return get("music_44k.s16", rows, 0x1p-15F, {-0.3F, 0.3F, 100}); }
 
   /// Irradiance and taxi demand, each scaled to a mean of `mean`.
-  Floats supply(specwave::Index rows, float mean) const { return scaled(get("irradiance.txt", rows, 1, {0, 400, 24}), mean); }
-  Floats demand(specwave::Index rows, float mean) const { return scaled(get("taxi_demand.txt", rows, 1, {0, 3e4, 48}), mean); }
+  Floats supply(specwave::Index rows, float mean) const {
+    return scaled(get("irradiance.txt", rows, 1, {0, 400, 24}), mean);
+  }
+  Floats demand(specwave::Index rows, float mean) const {
+    return scaled(get("taxi_demand.txt", rows, 1, {0, 3e4, 48}), mean);
+  }
 
   static Floats uniform(specwave::Index rows, float low, float high, unsigned seed = 1);
   static Floats normal(specwave::Index rows, float mean, float deviation, unsigned seed = 1);

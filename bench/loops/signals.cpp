@@ -37,7 +37,8 @@ void add_kalman(Table& table, const Floats& readings) {
         for (std::size_t i = 0; i < x.size(); ++i) positions[i] = Kalman{}(belief, x[i]);
       },
       [=](auto& backend, const auto& options, const auto& x, auto& positions) {
-        solve_into(backend, specwave::with_tolerance(Kalman{}, {.absolute = 1e-6, .relative = 1e-6}), start, x, positions, options);
+        solve_into(backend, specwave::with_tolerance(Kalman{}, {.absolute = 1e-6, .relative = 1e-6}), start, x,
+                   positions, options);
       });
 }
 
@@ -117,7 +118,8 @@ void add_signals(Table& table, const Series& series) {
   const Index rows = table.rows();
   Floats temperature = series.temperature(rows);
   for (const int span : {20, 200, 5000}) {
-    add_plain(table, "moving average, span " + std::to_string(span), MovingAverage{2.F / static_cast<float>(span + 1)}, 80.F, temperature);
+    add_plain(table, "moving average, span " + std::to_string(span), MovingAverage{2.F / static_cast<float>(span + 1)},
+              80.F, temperature);
   }
   add_relative_strength(table, temperature);
   add_kalman(table, temperature);

@@ -55,7 +55,9 @@ struct Battery {
 };
 
 struct Queue {
-  SPECWAVE_FN float operator()(float& wait, float service, float gap) const { return wait = std::max(wait + service - gap, 0.F); }
+  SPECWAVE_FN float operator()(float& wait, float service, float gap) const {
+    return wait = std::max(wait + service - gap, 0.F);
+  }
 };
 
 /// A soil store, filled and emptied through tanh, leaks into a routing store. Returns the river's flow.

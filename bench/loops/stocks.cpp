@@ -25,7 +25,8 @@ void add_groups(Table& table, const Floats& demand) {
       });
 }
 
-void add_battery(Table& table, const std::string& name, const Battery& step, const Floats& supply, const Floats& demand) {
+void add_battery(Table& table, const std::string& name, const Battery& step, const Floats& supply,
+                 const Floats& demand) {
   table.add<1>(
       name, std::ssize(supply), std::tuple{supply, demand, Floats(supply.size()), std::vector<double>(1)},
       [=](const auto& in, const auto& out, auto& charges, auto& throughput) {
@@ -63,7 +64,9 @@ void add_minimum_gap(Table& table, const std::string& name, const Floats& gaps) 
           if (step(last, time).is_present) kept.push_back(time);
         }
       },
-      [=](auto& backend, const auto& options, const auto& all, auto& kept) { solve_into(backend, step, 0, all, specwave::select(kept), options); });
+      [=](auto& backend, const auto& options, const auto& all, auto& kept) {
+        solve_into(backend, step, 0, all, specwave::select(kept), options);
+      });
 }
 
 }  // namespace
@@ -74,14 +77,17 @@ void add_stocks(Table& table, const Series& series) {
 
   const Index year = 8760;
   const Floats yearly_demand = series.demand(rows / year * year, 1);
-  add_zipped(table, "floored sum per customer, in deficit", FlooredSum{}, series.supply(rows / year * year, 0.9F), yearly_demand, year);
-  add_zipped(table, "floored sum per customer, in surplus", FlooredSum{}, series.supply(rows / year * year, 1.5F), yearly_demand, year);
+  add_zipped(table, "floored sum per customer, in deficit", FlooredSum{}, series.supply(rows / year * year, 0.9F),
+             yearly_demand, year);
+  add_zipped(table, "floored sum per customer, in surplus", FlooredSum{}, series.supply(rows / year * year, 1.5F),
+             yearly_demand, year);
 
   const Floats supply = series.supply(rows, 1);
   const Floats demand = series.demand(rows, 1);
   add_groups(table, demand);
   add_battery(table, "battery with throughput, hourly", Battery{1}, supply, demand);
-  add_battery(table, "battery with throughput, by the minute", Battery{1.F / 60}, by_the_minute(supply), by_the_minute(demand));
+  add_battery(table, "battery with throughput, by the minute", Battery{1.F / 60}, by_the_minute(supply),
+              by_the_minute(demand));
 
   const Floats gaps = Series::exponential(rows, 1, 2);
   add_zipped(table, "queue at load 0.8", Queue{}, Series::exponential(rows, 0.8F), gaps, rows);

@@ -40,7 +40,8 @@ void add_returns(Table& table, Index rows) {
         }
       },
       [=](auto& backend, const auto& options, const auto& reward, const auto& done, auto& returns) {
-        solve_into(backend, DiscountedReturn{}, 0.F, backward(specwave::batch(zip(reward, done), {rows / each, each})), returns, options);
+        solve_into(backend, DiscountedReturn{}, 0.F, backward(specwave::batch(zip(reward, done), {rows / each, each})),
+                   returns, options);
       });
 }
 
@@ -58,7 +59,9 @@ void add_sweeps(Table& table, const Series& series) {
         double x = 0.3;
         for (double& value : values) value = LogisticMap{}(x);
       },
-      [=](auto& backend, const auto& options, auto& values) { solve_into(backend, LogisticMap{}, 0.3, specwave::rows(rows), values, options); });
+      [=](auto& backend, const auto& options, auto& values) {
+        solve_into(backend, LogisticMap{}, 0.3, specwave::rows(rows), values, options);
+      });
 }
 
 }  // namespace loops

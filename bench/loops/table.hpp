@@ -32,15 +32,16 @@ struct Settings {
 /// A loop's arrays are a std::tuple of vectors, which these two are given one by one:
 ///   plain(arrays...)                     the loop as its author would write it
 ///   solve(backend, options, arrays...)   the same by specwave
-/// `Serial` must leave the arrays as the plain loop does, and every other place as `Serial` does. With a maths library the
-/// GPU must instead agree with its own run of one block.
+/// `Serial` must leave the arrays as the plain loop does, and every other place as `Serial` does. With a maths library
+/// the GPU must instead agree with its own run of one block.
 class Table {
  public:
   explicit Table(Settings settings) : settings_(std::move(settings)) {
 #ifdef __CUDACC__
     if (specwave::Cuda::available()) gpu_.emplace();
 #endif
-    std::cout << "| loop | plain, ns a row | one thread | all cores | GPU | GPU with transfers |\n|---|---|---|---|---|---|\n";
+    std::cout << "| loop | plain, ns a row | one thread | all cores | GPU | GPU with transfers "
+                 "|\n|---|---|---|---|---|---|\n";
   }
 
   specwave::Index rows() const { return settings_.rows; }
@@ -49,7 +50,8 @@ class Table {
 
   /// The last `kInexact` arrays are float totals or follow a tolerance, and so are not the plain loop's.
   template <std::size_t kInexact = 0, class... T, class Plain, class Solve>
-  void add(const std::string& name, specwave::Index rows, std::tuple<std::vector<T>...> given, const Plain& plain, const Solve& solve) {
+  void add(const std::string& name, specwave::Index rows, std::tuple<std::vector<T>...> given, const Plain& plain,
+           const Solve& solve) {
     if (name.find(settings_.filter) == std::string::npos) return;
     is_empty_ = false;
     const auto solver = [&](auto& backend, auto& arrays, const specwave::Options& options = {}) {
@@ -94,7 +96,8 @@ class Table {
   double time(const std::function<void()>& work) const {
     bench::Times times;
     const double first = times.take(work, 0);
-    return settings_.seconds == 0 || first > 10 * settings_.seconds ? first : bench::median_seconds(work, settings_.seconds);
+    return settings_.seconds == 0 || first > 10 * settings_.seconds ? first
+                                                                    : bench::median_seconds(work, settings_.seconds);
   }
 
   static std::string speed_up(double ratio) {

@@ -28,7 +28,8 @@ struct LeakyOfTwo {
 std::vector<Index> ragged_offsets(Index rows, Index mean) {
   std::mt19937_64 random(1);
   std::vector<Index> offsets{0};
-  while (offsets.back() < rows) offsets.push_back(std::min(offsets.back() + std::uniform_int_distribution<Index>(0, 2 * mean)(random), rows));
+  while (offsets.back() < rows)
+    offsets.push_back(std::min(offsets.back() + std::uniform_int_distribution<Index>(0, 2 * mean)(random), rows));
   return offsets;
 }
 
@@ -42,7 +43,8 @@ struct InHostMemory {
 /// `solve(backend, a, b, offsets, output)` is held against the plain solve, which moves 8 bytes a row.
 template <class Memory, class MakeBackend>
 void add_parts(const std::string& place, Index all_rows, const MakeBackend& make_backend) {
-  const auto add_one = [&](const std::string& name, Index rows, Index mean_length, double bytes, double slowdown, const auto& solve) {
+  const auto add_one = [&](const std::string& name, Index rows, Index mean_length, double bytes, double slowdown,
+                           const auto& solve) {
     add("parts/" + place + '/' + name, [=](const Compare& compare) {
       const std::vector<float> a = uniform_input(static_cast<std::size_t>(rows));
       const std::vector<float> b(a.rbegin(), a.rend());
@@ -75,9 +77,10 @@ void add_parts(const std::string& place, Index all_rows, const MakeBackend& make
   for (const Index each : {Index{10}, Index{14'600}, all_rows / 3}) {
     const std::string length = each > 14'600 ? "three_long" : std::to_string(each) + "_rows";
     const specwave::EqualLengths lengths{all_rows / each, each};
-    add_one("batch/" + length, lengths.series * each, all_rows, 8, most_slowdown, [=](auto& backend, auto& a, auto&, auto&, auto& output) {
-      solve_into(backend, Leaky{}, 0.F, specwave::batch(a, lengths), output);
-    });
+    add_one("batch/" + length, lengths.series * each, all_rows, 8, most_slowdown,
+            [=](auto& backend, auto& a, auto&, auto&, auto& output) {
+              solve_into(backend, Leaky{}, 0.F, specwave::batch(a, lengths), output);
+            });
     add_one("ragged/" + length, all_rows, each, 8 + 8.0 / static_cast<double>(each), most_slowdown,
             [](auto& backend, auto& a, auto&, auto& offsets, auto& output) {
               solve_into(backend, Leaky{}, 0.F, specwave::batch(a, offsets), output);

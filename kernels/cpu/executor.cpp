@@ -81,7 +81,8 @@ void Executor::list_blocks(const Pass& pass) {
 void Executor::list_longest_first(const Pass& pass) {
   std::vector<std::pair<Index, Index>> by_length;
   for (Index block = pass.first_block; block < pass.end_block; ++block) {
-    if (const Index rows = pass.span_of(block, kernel_.shape().batch).rows; rows > 0) by_length.emplace_back(-rows, block);
+    if (const Index rows = pass.span_of(block, kernel_.shape().batch).rows; rows > 0)
+      by_length.emplace_back(-rows, block);
   }
   std::ranges::sort(by_length);
   for (const auto& entry : by_length) blocks_.push_back(entry.second);

@@ -16,8 +16,8 @@ struct Stretch {
   std::byte* states;        ///< one after another; replaced by the states after the last row
   const Index* first_rows;  ///< one for each state
   Index rows;
-  bool store;            ///< whether the outputs go to the sink
-  std::byte* workspace;  ///< this thread's, aligned to a cache line
+  bool store;                ///< whether the outputs go to the sink
+  std::byte* workspace;      ///< this thread's, aligned to a cache line
   bool is_portable = false;  ///< whether a block runs as the build's baseline code, whatever the processor has
 };
 

@@ -75,7 +75,9 @@ class LeafReader<RowNumber, kLanes, kRows> : public ReaderHooks {
   LeafReader(const RowNumber& leaf, const LanePlaces& places)
       : leaf_(leaf), places_(places), direction_(leaf.backward ? -1 : 1) {}
 
-  SPECWAVE_INLINE void enter(int lane) { firsts_[lane] = leaf_.at(places_.cursors[lane].series, places_.first_rows[lane]); }
+  SPECWAVE_INLINE void enter(int lane) {
+    firsts_[lane] = leaf_.at(places_.cursors[lane].series, places_.first_rows[lane]);
+  }
   void read_tile(Index tile_row, int /*rows*/) { tile_row_ = tile_row; }
   SPECWAVE_INLINE Index get(int i, int lane) const { return firsts_[lane] + direction_ * (tile_row_ + i); }
 
@@ -104,7 +106,8 @@ class LeafReader<Lag<Inner>, kLanes, kRows> : public ReaderHooks {
       reaches_before_series = reaches_before_series || row < series.begin;
       mover_.aim(lane, leaf_.inner.index_of(series, row));
     }
-    if (!reaches_before_series) return mover_.load_column(leaf_.inner.column.data, piece.end - piece.begin, tile_ + piece.begin);
+    if (!reaches_before_series)
+      return mover_.load_column(leaf_.inner.column.data, piece.end - piece.begin, tile_ + piece.begin);
     for (int lane = 0; lane < kLanes; ++lane) {
       for (int i = piece.begin; i < piece.end; ++i)
         tile_[i].set(lane, leaf_.at(places_.cursors[lane].series, places_.first_rows[lane] + piece.tile_row + i));
@@ -133,7 +136,8 @@ struct Numbered : Part {
   using Part::Part;
 };
 
-template <class Source, int kLanes, int kRows, class Numbers = std::make_index_sequence<std::tuple_size_v<decltype(Source::leaves)>>>
+template <class Source, int kLanes, int kRows,
+          class Numbers = std::make_index_sequence<std::tuple_size_v<decltype(Source::leaves)>>>
 class SourceReader;
 
 template <bool kZipped, class... Leaves, int kLanes, int kRows, std::size_t... kLeaf>
@@ -152,7 +156,9 @@ class SourceReader<Source<kZipped, Leaves...>, kLanes, kRows, std::index_sequenc
 
   SPECWAVE_INLINE void enter(int lane) { (static_cast<Of<kLeaf, Leaves>&>(*this).enter(lane), ...); }
   void read_tile(Index tile_row, int rows) { (static_cast<Of<kLeaf, Leaves>&>(*this).read_tile(tile_row, rows), ...); }
-  SPECWAVE_INLINE void read_piece(const Piece& piece) { (static_cast<Of<kLeaf, Leaves>&>(*this).read_piece(piece), ...); }
+  SPECWAVE_INLINE void read_piece(const Piece& piece) {
+    (static_cast<Of<kLeaf, Leaves>&>(*this).read_piece(piece), ...);
+  }
 
   SPECWAVE_INLINE Input get(int i, int lane) const {
     return Input(static_cast<const Of<kLeaf, Leaves>&>(*this).get(i, lane)...);

@@ -92,7 +92,8 @@ class LaneMover {
     const auto* base = static_cast<const std::byte*>(memory);
     if (!is_transposed(step)) return gather(base, step, count, tile);
     const bool reverses = step == -1 && !is_one_word;
-    transposer_.to_tile(reverses ? base - (count - 1) * sizeof(T) : base, runs(count, step), reinterpret_cast<std::byte*>(tile));
+    transposer_.to_tile(reverses ? base - (count - 1) * sizeof(T) : base, runs(count, step),
+                        reinterpret_cast<std::byte*>(tile));
     if (reverses) std::reverse(tile, tile + count);
   }
 
@@ -108,8 +109,12 @@ class LaneMover {
   }
 
   /// The same for a column with this mover's stride, from each lane's own first index on.
-  void load_column(const T* data, int count, Lanes<T, kLanes>* tile) const { load(data, static_cast<std::size_t>(count), tile, stride_); }
-  void store_column(T* data, int count, Lanes<T, kLanes>* tile) const { store(data, static_cast<std::size_t>(count), tile, stride_); }
+  void load_column(const T* data, int count, Lanes<T, kLanes>* tile) const {
+    load(data, static_cast<std::size_t>(count), tile, stride_);
+  }
+  void store_column(T* data, int count, Lanes<T, kLanes>* tile) const {
+    store(data, static_cast<std::size_t>(count), tile, stride_);
+  }
 
  private:
   static constexpr std::size_t word_bytes = Leaves<T>::common_size;

@@ -36,9 +36,10 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
   static constexpr std::size_t widest_bytes = std::max(Loop::Source::widest_bytes, Loop::Sink::widest_bytes);
 
  public:
-  static constexpr int lanes = std::max(sizeof(typename Loop::State), widest_bytes) <= tuning::cpu::max_lane_value_bytes
-                                   ? lanes_for<typename Loop::State, typename Sources::Value..., typename Sinks::Stored...>
-                                   : 1;
+  static constexpr int lanes =
+      std::max(sizeof(typename Loop::State), widest_bytes) <= tuning::cpu::max_lane_value_bytes
+          ? lanes_for<typename Loop::State, typename Sources::Value..., typename Sinks::Stored...>
+          : 1;
   static constexpr int tile_rows = tile_rows_for(
       std::max({Loop::Sink::widest_bytes, (is_by_series<Sources> ? 1 : sizeof(typename Sources::Value))...}));
   static constexpr std::size_t workspace_bytes = 0;
@@ -69,7 +70,8 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
       constexpr std::size_t i = decltype(leaf)::value;
       if constexpr (stores_every_row<typename Loop::Sink::template Leaf<i>>) {
         if (!stretch_.store) return;
-        std::get<i>(movers_).store_column(&std::get<i>(loop_.sink.leaves).column[tile_row], rows, std::get<i>(tiles_).rows);
+        std::get<i>(movers_).store_column(&std::get<i>(loop_.sink.leaves).column[tile_row], rows,
+                                          std::get<i>(tiles_).rows);
       }
     });
   }
@@ -97,7 +99,8 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
 
   template <class Reader>
   SPECWAVE_INLINE static void run_rows(const Loop& loop, const Reader& __restrict reader,
-                                       Lanes<Carried, lanes>& kept_states, Tiles& __restrict tiles, int begin, int end) {
+                                       Lanes<Carried, lanes>& kept_states, Tiles& __restrict tiles, int begin,
+                                       int end) {
     Local<typename Loop::Step> step = loop.step;
     const typename Loop::Sink sink = loop.sink;
     alignas(64) Lanes<Carried, lanes> states = kept_states;

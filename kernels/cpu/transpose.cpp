@@ -88,13 +88,16 @@ SPECWAVE_INLINE void move_runs(Memory* base, const Runs runs, Tile* tile) {
       Memory* const memory = runs.is_mirrored ? base - (word + kSize - 1) * sizeof(Word) : base + word * sizeof(Word);
       Tile* const corner = tile + ((runs.is_mirrored ? word + kSize - 1 : word) * lanes + lane) * sizeof(Word);
       if (next * sizeof(Word) % 64 == 0) {
-        if (runs.ahead == Ahead::tiles) prefetch_runs<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane, runs.direction);
-        if (runs.ahead == Ahead::rows) prefetch_runs<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane, runs.direction);
+        if (runs.ahead == Ahead::tiles)
+          prefetch_runs<kSize, tuning::cpu::tile_bytes, 3>(memory, runs.offsets + lane, runs.direction);
+        if (runs.ahead == Ahead::rows)
+          prefetch_runs<kSize, tuning::cpu::row_prefetch_bytes, 2>(memory, runs.offsets + lane, runs.direction);
       }
       Square<Word, kSize> square;
       SPECWAVE_UNROLL
       for (std::size_t i = 0; i < kSize; ++i) {
-        const std::byte* from = kToTile ? memory + runs.offsets[lane + i] : corner + static_cast<std::ptrdiff_t>(i) * pitch;
+        const std::byte* from =
+            kToTile ? memory + runs.offsets[lane + i] : corner + static_cast<std::ptrdiff_t>(i) * pitch;
         std::memcpy(&square.rows[i], from, vector_bytes);
       }
       if constexpr (kSize > 1) square.transpose();

@@ -29,10 +29,12 @@ void run_workers(int workers, const std::function<void(int)>& work) {
 
 void run_in_parts(Index count, Index least_items, std::optional<int> most_threads,
                   const std::function<void(Index, Index)>& work) {
-  const Index parts = count < 2 * least_items ? 1 : std::min<Index>(count / least_items, available_threads(most_threads));
+  const Index parts =
+      count < 2 * least_items ? 1 : std::min<Index>(count / least_items, available_threads(most_threads));
   if (parts == 1) return work(0, count);
   const Index each = ceil_div(count, parts);
-  run_workers(static_cast<int>(ceil_div(count, each)), [&](int part) { work(part * each, std::min((part + 1) * each, count)); });
+  run_workers(static_cast<int>(ceil_div(count, each)),
+              [&](int part) { work(part * each, std::min((part + 1) * each, count)); });
 }
 
 }  // namespace specwave::detail::cpu

@@ -1,10 +1,12 @@
 #include <specwave/kernels/cuda/device.hpp>
 
+#include <specwave/kernels/stopwatch.hpp>
 #include <specwave/kernels/tuning.hpp>
 
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <atomic>
 #include <string_view>
 
 namespace specwave::detail::gpu {
@@ -130,6 +132,13 @@ void Device::follow(Queue queue, Queue leader) {
 void Device::wait(Queue queue) {
   check(cudaStreamSynchronize(stream_of(queue)), "waiting for the device");
   if (queue == Queue::work) has_work_ = false;
+}
+
+void Device::wait_for(int& is_done) {
+  for (const Stopwatch watch; std::atomic_ref(is_done).load(std::memory_order_acquire) == 0;) {
+    if (watch.nanoseconds() > tuning::gpu::watching_nanoseconds) return wait(Queue::work);
+  }
+  has_work_ = false;
 }
 
 void Device::finish_work() {

@@ -20,7 +20,8 @@ struct ForEach {
   Visit visit;
 
   __device__ void run() const {
-    for (Index item = Index{blockIdx.x} * item_threads + threadIdx.x; item < count; item += Index{gridDim.x} * item_threads)
+    for (Index item = Index{blockIdx.x} * item_threads + threadIdx.x; item < count;
+         item += Index{gridDim.x} * item_threads)
       visit(item);
   }
 };
@@ -54,8 +55,9 @@ __global__ void __launch_bounds__(item_threads) job_kernel(const __grid_constant
 template <class Job>
 void launch_job(Device& device, Job job) {
   if (job.count == 0) return;
-  const Index thread_blocks = std::min<Index>(ceil_div<Index>(job.count, item_threads),
-                                              Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors());
+  const Index thread_blocks =
+      std::min<Index>(ceil_div<Index>(job.count, item_threads),
+                      Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors());
   device.launch(reinterpret_cast<const void*>(job_kernel<Job>), &job,
                 {static_cast<int>(thread_blocks), tuning::gpu::warps_per_thread_block, 0, false});
 }

@@ -39,19 +39,23 @@ struct RowModel {
   int team_threads;
   float nanoseconds;  ///< for one row of a team that runs alone; a step with much arithmetic takes longer
   std::size_t bytes;  ///< that one row reads and writes
+  bool mostly_writes;
 };
 
 template <class Loop>
 RowModel row_model(const Loop& loop) {
   namespace tuned = tuning::gpu;
   const std::size_t bytes = Loop::Source::streamed_bytes + Loop::Sink::streamed_bytes;
+  const bool mostly_writes = Loop::Sink::streamed_bytes > 4 * Loop::Source::streamed_bytes;
   if constexpr (FitsWarp<Loop>) {
     // A warp counts its rows in an int.
     const Index most_rows =
         sizeof(GroupOf<Loop>) > tuned::constant_cache_bytes ? Index{1} << 30 : tuned::max_rows_by_warp;
-    if (loop.rows() <= most_rows) return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes};
+    if (loop.rows() <= most_rows)
+      return {warp_size, tuned::fold_column_nanoseconds * Loop::Step::width, bytes, mostly_writes};
   }
-  return {1, tuned::row_nanoseconds + tuned::state_byte_nanoseconds * sizeof(typename Loop::State), bytes};
+  return {1, tuned::row_nanoseconds + tuned::state_byte_nanoseconds * sizeof(typename Loop::State), bytes,
+          mostly_writes};
 }
 
 /// What a device can do with so many warps at once. The caller sets `max_blocks` and `tile_rows`.
@@ -64,7 +68,9 @@ inline Capacity capacity_of(const RowModel& row, int warps_per_multiprocessor, i
           .row_cost = std::max({tuned::least_row_cost, issue_cost, memory_time / row.nanoseconds}),
           .least_row_cost = tuned::least_row_cost,
           .pass_cost = tuned::pass_nanoseconds / row.nanoseconds,
-          .aligned_rows = row.team_threads == 1 && row.bytes < 64 ? tuned::aligned_rows : 1};
+          .series_row_cost = row.team_threads == 1 ? tuned::series_row_cost : 1,
+          .has_cheap_warm_up = row.team_threads == 1 && row.mostly_writes,
+          .aligned_rows = row.team_threads == 1 && row.bytes < tuned::wide_value_bytes ? tuned::aligned_rows : 1};
 }
 
 }  // namespace specwave::detail::gpu

@@ -7,8 +7,8 @@ namespace specwave::detail::gpu {
 
 /// Rows for a team to run. A team with none still makes the call, since it shares a warp with others.
 ///
-/// A team has `Index run(Carried&, Stretch, has_met)`. It calls `has_met(checkpoint)` at each checkpoint before the last
-/// row, stops there if that returns true, and returns the rows that it ran.
+/// A team has `Index run(Carried&, Stretch, has_met)`. It calls `has_met(checkpoint)` at each checkpoint before the
+/// last row, stops there if that returns true, and returns the rows that it ran.
 struct Stretch {
   Index first_row;
   Index rows;

@@ -5,6 +5,7 @@
 #include <specwave/kernels/cuda/team.cuh>
 #include <specwave/kernels/cuda/tile.cuh>
 #include <specwave/kernels/cuda/tile_plan.cuh>
+#include <specwave/kernels/cuda/upcoming.cuh>
 #include <specwave/kernels/cuda/warp.cuh>
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/loop.hpp>
@@ -53,6 +54,9 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
   struct Run : Stretch {
     Cursor cursor;
     std::tuple<std::conditional_t<is_held<Sources>, typename Sources::Value, Discard>...> held;
+    UpcomingSeries upcoming;
+    Route input_routes[sizeof...(Sources)];
+    Route output_routes[Sink::count];
   };
 
  public:
@@ -65,14 +69,16 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
 
   template <class HasMet>
   __device__ SPECWAVE_INLINE Index run(Carried& carried, const Stretch& stretch, const HasMet& has_met) const {
-    Run run{stretch, {}, {}};
+    Run run{stretch, {}, {}, {}, {}, {}};
+    find_routes(run);
     if (!Loop::has_stops || run.rows > 0) run.cursor = loop_.cursor_at(run.first_row);
     hold_parameters(run);
     Checkpoint checkpoint(run.checkpoint_rows);
     for (Index row = 0; any_lane(row < run.rows);) {
       if (Plan::has_inputs && row % input_rows == 0) {
 #pragma unroll 1
-        for (Index ahead = row == 0 ? 0 : input_rows; ahead <= input_rows; ahead += input_rows) prefetch(run, row + ahead);
+        for (Index ahead = row == 0 ? 0 : input_rows; ahead <= input_rows; ahead += input_rows)
+          prefetch(run, row + ahead);
         __pipeline_wait_prior(1);
         __syncwarp();
         for_each_tiled_input([&](auto leaf, const auto& column, Index /*lag*/) {
@@ -109,7 +115,8 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
 
   template <std::size_t kLeaf>
   __device__ auto output_tile() const {
-    return Tile<typename Sink::template Leaf<kLeaf>::Stored, output_rows>(shared_ + Plan::template output_offset<kLeaf>);
+    return Tile<typename Sink::template Leaf<kLeaf>::Stored, output_rows>(shared_ +
+                                                                          Plan::template output_offset<kLeaf>);
   }
 
   __device__ SPECWAVE_INLINE void hold_parameters(Run& run) const {
@@ -134,21 +141,39 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     });
   }
 
+  /// Calls `visit(leaf's number, column)`.
+  template <class Visit>
+  __device__ SPECWAVE_INLINE void for_each_tiled_output(const Visit& visit) const {
+    for_each_number<Sink::count>([&](auto number) {
+      constexpr std::size_t leaf = decltype(number)::value;
+      if constexpr (is_tiled_output<typename Sink::template Leaf<leaf>>)
+        visit(number, std::get<leaf>(loop_.sink.leaves).column);
+    });
+  }
+
+  __device__ SPECWAVE_INLINE void find_routes(Run& run) const {
+    for_each_tiled_input([&](auto leaf, const auto& column, Index lag) {
+      run.input_routes[leaf] =
+          input_tile<decltype(leaf)::value>(0).route(column, run.first_row - lag, run.block_rows, run.rows > 0);
+    });
+    for_each_tiled_output([&](auto leaf, const auto& column) {
+      run.output_routes[leaf] =
+          output_tile<decltype(leaf)::value>().route(column, run.first_row, run.block_rows, run.rows > 0);
+    });
+  }
+
   /// A lag's tile that would begin before its column is not loaded at all.
   __device__ SPECWAVE_INLINE void prefetch(const Run& run, Index row) const {
-    const Index first = run.first_row + row;
     for_each_tiled_input([&](auto leaf, const auto& column, Index lag) {
-      input_tile<decltype(leaf)::value>(row).load_async(column, first - lag, run.block_rows,
-                                                        first < lag ? 0 : rows_from(run, row, input_rows));
+      const int rows = lag > 0 && run.first_row + row < lag ? 0 : rows_from(run, row, input_rows);
+      input_tile<decltype(leaf)::value>(row).load_async(column, run.input_routes[leaf], run.first_row - lag, row, rows);
     });
     if constexpr (Plan::has_inputs) __pipeline_commit();
   }
 
   __device__ SPECWAVE_INLINE void store(const Run& run, Index row, int rows) const {
-    for_each_number<Sink::count>([&](auto number) {
-      constexpr std::size_t leaf = decltype(number)::value;
-      if constexpr (is_tiled_output<typename Sink::template Leaf<leaf>>)
-        output_tile<leaf>().store(std::get<leaf>(loop_.sink.leaves).column, run.first_row + row, run.block_rows, rows);
+    for_each_tiled_output([&](auto leaf, const auto& column) {
+      output_tile<decltype(leaf)::value>().store(column, run.output_routes[leaf], run.first_row, row, rows);
     });
   }
 
@@ -159,10 +184,12 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
       const auto next_stop = [&] {
         return static_cast<int>(std::min<Index>(run.cursor.stop - run.first_row - row, output_rows + 1));
       };
+      const Batch& batch = loop_.segments.batch;
       int stop = next_stop();
 #pragma unroll 1
       for (int until = unrolled_rows; any_lane(done < rows); until += unrolled_rows) {
         const bool unrolls = unrolled_rows > 1 && !any_lane(done < rows && std::min(rows, stop) < until);
+        if (!unrolls) run.upcoming.top_up(batch, run.cursor.series);
 #pragma unroll 1
         while (done < std::min(until, rows)) {
           if (unrolls) {
@@ -172,7 +199,8 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
             compute_rows<1>(carried, run, row, done++);
           }
           if (done != stop) continue;
-          loop_.cross(run.cursor, carried, run.store);
+          loop_.cross(run.cursor, carried, run.store,
+                      [&](const Series& last) { return run.upcoming.after(batch, last); });
           hold_parameters(run);
           stop = next_stop();
         }
@@ -180,7 +208,8 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     } else {
       if constexpr (unrolled_rows > 1) {
 #pragma unroll 1
-        for (; done + unrolled_rows <= rows; done += unrolled_rows) compute_rows<unrolled_rows>(carried, run, row, done);
+        for (; done + unrolled_rows <= rows; done += unrolled_rows)
+          compute_rows<unrolled_rows>(carried, run, row, done);
       }
 #pragma unroll 1
       for (; done < rows; ++done) compute_rows<1>(carried, run, row, done);
@@ -226,8 +255,10 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
       fill([&](int /*i*/) { return std::get<kLeaf>(run.held); });
     } else if constexpr (is_tiled_input<Leaf>) {
       bool is_in_tile = true;
-      if constexpr (is_lag<Leaf>) is_in_tile = first - leaf.rows >= std::max<Index>(run.cursor.series.begin, input_rows);
-      const auto* values = aligned<kCount>(input_tile<kLeaf>(row).own() + static_cast<int>(row & (input_rows - 1)) + done);
+      if constexpr (is_lag<Leaf>)
+        is_in_tile = first - leaf.rows >= std::max<Index>(run.cursor.series.begin, input_rows);
+      const auto* values =
+          aligned<kCount>(input_tile<kLeaf>(row).own() + static_cast<int>(row & (input_rows - 1)) + done);
       is_in_tile ? fill([&](int i) { return values[i]; }) : fill(from_memory);
     } else {
       fill(from_memory);

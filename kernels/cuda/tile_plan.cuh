@@ -40,13 +40,13 @@ template <std::size_t kInputs, std::size_t kOutputs>
 constexpr TileRows tile_rows_for(const std::array<std::size_t, kInputs>& inputs,
                                  const std::array<std::size_t, kOutputs>& outputs) {
   namespace tuned = tuning::gpu;
-  const auto rows_in = [](std::size_t bytes, std::size_t value_bytes) {
-    return std::bit_floor(std::clamp<std::size_t>(bytes / std::max<std::size_t>(value_bytes, 1), 1, tuned::max_tile_rows));
-  };
   const std::size_t widest_output = std::ranges::max(outputs);
-  TileRows rows{rows_in(tuned::tile_bytes, std::ranges::max(inputs)),
-                rows_in(widest_output >= 64 ? tuned::wide_tile_bytes : tuned::tile_bytes, widest_output)};
-  for (rows.input = std::min(rows.input, 4 * rows.output);; rows.input /= 2) {
+  const std::size_t bytes_per_run =
+      widest_output >= tuned::wide_value_bytes ? tuned::wide_tile_bytes : tuned::tile_bytes;
+  const auto rows_of = [&](std::size_t value_bytes) {
+    return std::bit_floor(std::max<std::size_t>(bytes_per_run / std::max(value_bytes, tuned::least_value_bytes), 1));
+  };
+  for (TileRows rows{rows_of(std::ranges::max(inputs)), rows_of(widest_output)};; rows.input /= 2) {
     rows.output = std::min(rows.output, rows.input);
     const std::size_t bytes = 2 * bytes_of_tiles(inputs, rows.input) + bytes_of_tiles(outputs, rows.output);
     if (bytes <= tuned::max_shared_bytes_per_warp || rows.input == 1) return rows;

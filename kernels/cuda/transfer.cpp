@@ -139,7 +139,8 @@ void Transfer::queue(const KernelCopy& copy) {
 }
 
 bool Transfer::fits(const Stage& stage, const Extent& values) {
-  return bytes_of(values) <= tuning::gpu::max_staged_bytes && stage.used + padded_bytes(values) <= tuning::gpu::stage_bytes;
+  return bytes_of(values) <= tuning::gpu::max_staged_bytes &&
+         stage.used + padded_bytes(values) <= tuning::gpu::stage_bytes;
 }
 
 Transfer::Crossing Transfer::put_on(Stage& stage, const Extent& values, Contents contents) {

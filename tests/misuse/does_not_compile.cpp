@@ -59,6 +59,18 @@ int main() {
     float guess(float a) { return a; }
   };
   solve(Cpu{}, Wrong{}, 0.F, input);
+#elif defined(CASE_too_few_outputs)
+  solve_into(Cpu{}, Good{}, 0.F, input, zip(discard, discard));
+#elif defined(CASE_integer_total_of_floats)
+  int total = 0;
+  solve_into(Cpu{}, Good{}, 0.F, input, sum(total));
+#elif defined(CASE_select_without_maybe)
+  std::vector<float> hits;
+  solve_into(Cpu{}, Good{}, 0.F, input, specwave::select(hits));
+#elif defined(CASE_backward_inside_zip)
+  zip(input, backward(input));
+#elif defined(CASE_starts_without_batch)
+  solve(Cpu{}, Good{}, per_series(input), input);
 #else
   solve(Cpu{}, Good{}, 0.F, input);
 #endif

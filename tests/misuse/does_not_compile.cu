@@ -46,8 +46,29 @@ struct Fold {
   }
 };
 
+struct ZippedStep {
+#ifndef CASE_unmarked_zipped_step
+  SPECWAVE_FN
+#endif
+  float operator()(float& x, float a, float b) const {
+    return x = a + b;
+  }
+};
+
+struct Operation {
+#ifndef CASE_unmarked_operation
+  SPECWAVE_FN
+#endif
+  float operator()(float a, float b) const {
+    return a + b;
+  }
+};
+
 int main() {
   const std::vector<float> input(3);
+  float total = 0;
+  specwave::solve_into(specwave::Cuda{}, ZippedStep{}, 0.F, specwave::zip(input, input),
+                       specwave::reduce(total, Operation{}, 0));
   specwave::solve(specwave::Cuda{}, Step{}, 0.F, input);
   specwave::solve(specwave::Cuda{}, specwave::columns<float>(Column{}, Fold{}), specwave::Row<float, 2>{}, input);
 }

@@ -69,7 +69,8 @@ class Draw {
 
 inline std::string describe(const specwave::Options& options) {
   return "block_rows " + std::to_string(options.block_rows.value_or(-1)) + ", warm_up_rows " +
-         std::to_string(options.warm_up_rows.value_or(-1)) + ", chunk_rows " + std::to_string(options.chunk_rows.value_or(-1)) + (options.always_speculate ? ", always" : "");
+         std::to_string(options.warm_up_rows.value_or(-1)) + ", chunk_rows " +
+         std::to_string(options.chunk_rows.value_or(-1)) + (options.always_speculate ? ", always" : "");
 }
 
 }  // namespace test

@@ -53,7 +53,8 @@ struct Feeds {
       const Index usual = draw.rows(most_rows / count) / series;
       const int kind = draw.below(3);
       for (Index s = 0; s < series; ++s) {
-        const Index uneven = kind == 1 ? draw.length(2 * usual) : draw.length(draw.one_in(static_cast<int>(series)) ? most_rows / 2 : usual);
+        const Index uneven = kind == 1 ? draw.length(2 * usual)
+                                       : draw.length(draw.one_in(static_cast<int>(series)) ? most_rows / 2 : usual);
         feed.offsets.push_back(feed.offsets.back() + static_cast<int>(kind == 0 ? usual : uneven));
       }
       rows = std::max<Index>(rows, feed.offsets.back());
