@@ -36,40 +36,41 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const Question& que
   if (rows < tuning::min_speculated_rows) return {false, "too few rows for the GPU", 0};
   if (!has_default_floating_point_mode()) return {false, "the GPU lacks the caller's floating-point mode", 0};
 
-  History& history = histories_[question.loop_type];
-  const bool is_alike = history.step_hash == question.step_hash && 4 * std::abs(rows - history.rows) <= rows;
+  History& history = histories_.of(question.loop);
+  const bool is_alike = 4 * std::abs(rows - history.rows) <= rows;
   if (!cuda_ || !is_alike || history.calls[0] + history.calls[1] >= tuning::calls_per_history) {
-    history = {.step_hash = question.step_hash, .rows = rows};
+    history = {.rows = rows};
   }
 
   // Estimates err by a factor of two, and looking costs time. So a call that repeats goes by what the last ones took.
   const auto [cpu_calls, gpu_calls] = history.calls;
   const int tries = tuning::calls_per_try;
   Choice choice{gpu_calls > 0, "it was chosen for the last such call", 0};
-  const double gpu_time = history.least_row_nanoseconds[1] * static_cast<double>(rows);
+  const double gpu_time = history.row_nanoseconds[1] * static_cast<double>(rows);
   const bool is_look_cheap = gpu_calls > 0 && history.look_nanoseconds < tuning::cheap_look_share * gpu_time;
   if (cpu_calls + gpu_calls == 0 || (is_look_cheap && !history.is_close)) {
     const detail::Stopwatch watch;
     choice = estimate(kernel, question, history);
     history.look_nanoseconds = watch.nanoseconds();
   } else if (history.is_close && std::min(cpu_calls, gpu_calls) >= tries) {
-    choice = {history.least_row_nanoseconds[1] < history.least_row_nanoseconds[0],
-              "it was the faster in the last such calls", 0};
+    choice = {history.row_nanoseconds[1] < history.row_nanoseconds[0], "it was the faster in the last such calls", 0};
   } else if (history.is_close && std::max(cpu_calls, gpu_calls) >= tries) {
     choice = {gpu_calls < tries, "the estimates are close, so both are tried", 0};
   }
-  last_ = {question.loop_type, choice.on_device, rows};
+  last_ = {question.loop, choice.on_device, rows};
   return choice;
 }
 
 void Auto::learn(double nanoseconds) {
-  if (!last_.loop_type) return;
-  History& history = histories_[*last_.loop_type];
+  if (last_.loop.type == nullptr) return;
+  History& history = histories_.of(last_.loop);
   const std::size_t side = last_.on_device ? 1 : 0;
   const double row_time = nanoseconds / static_cast<double>(last_.rows);
-  double& least = history.least_row_nanoseconds[side];
-  least = history.calls[side]++ == 0 ? row_time : std::min(least, row_time);
-  if (row_time > tuning::history_surprise * least) history.calls = {};  // the data may be of another kind
+  // The first call pays for fresh memory, so it counts only until there is a second.
+  double& usual = history.row_nanoseconds[side];
+  const bool surprises = history.calls[side] > 0 && row_time > tuning::history_surprise * usual;
+  usual = history.calls[side]++ < 2 ? row_time : usual + tuning::history_weight * (row_time - usual);
+  if (surprises) history.calls = {};  // the data may be of another kind
 }
 
 Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& question, History& history) {

@@ -3,16 +3,15 @@
 
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
+#include <specwave/engine/lessons.hpp>
 #include <specwave/engine/prior.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cuda/model.hpp>
 
 #include <array>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
-#include <typeindex>
 
 namespace specwave {
 
@@ -29,8 +28,7 @@ class Auto {
   Cuda& cuda();
 
   struct Question {
-    std::type_index loop_type;
-    std::size_t step_hash;
+    detail::LoopIdentity loop;
     detail::gpu::RowModel gpu_row;
     detail::Prior prior;
   };
@@ -49,12 +47,11 @@ class Auto {
  private:
   /// What calls with one step and about one size have taken, on the CPU and on the GPU.
   struct History {
-    std::size_t step_hash = 0;
     Index rows = 0;
     bool is_close = false;  ///< by the estimates, so that both are worth a try
     double look_nanoseconds = 0;
     std::array<int, 2> calls{};
-    std::array<double, 2> least_row_nanoseconds{};
+    std::array<double, 2> row_nanoseconds{};  ///< a moving average
   };
 
   Choice estimate(const detail::cpu::Kernel& kernel, const Question& question, History& history);
@@ -64,9 +61,9 @@ class Auto {
   std::string why_no_device_;       ///< once a look has shown that there is none
   double forgone_nanoseconds_ = 0;  ///< that the GPU would have gained while CUDA was not started
 
-  std::map<std::type_index, History> histories_;
+  detail::Lessons<History> histories_;
   struct {
-    std::optional<std::type_index> loop_type;
+    detail::LoopIdentity loop;
     bool on_device = false;
     Index rows = 0;
   } last_;

@@ -72,8 +72,12 @@ const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& opti
       {most_threads(), detail::hand_set_blocks(options, rows), !options.always_speculate, prior.row_multiple});
   if (!is_hand_set && prior.forgetting == 0 && prior.series.count == 1)
     look_ahead(kernel, executor.capacity(), prior, report);
+  Index unknown = 0;
+  Index& remembered = is_hand_set || prior.loop.type == nullptr ? unknown : forgetting_.of(prior.loop);
+  prior.forgetting = std::max(prior.forgetting, remembered);
   detail::Scheduler scheduler(rows, options, executor.capacity(), prior);
   run_schedule(scheduler, executor);
+  remembered = scheduler.forgetting();
 
   const detail::cpu::RowTimes& times = executor.row_times();
   report += scheduler.counts();

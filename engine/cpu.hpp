@@ -67,7 +67,7 @@ struct CpuOptions {
 };
 
 /// Speculates across cores and SIMD lanes, in the caller's TBB arena and under the caller's floating-point mode.
-/// It keeps its scratch memory from call to call, and serves one call at a time.
+/// From call to call it keeps its scratch memory, and how soon each step forgot. It serves one call at a time.
 class Cpu : public detail::HostBackend {
  public:
   Cpu() : Cpu(CpuOptions{}) {}
@@ -86,6 +86,7 @@ class Cpu : public detail::HostBackend {
 
  private:
   detail::cpu::Resources resources_;
+  detail::Lessons<Index> forgetting_;
 };
 
 }  // namespace specwave

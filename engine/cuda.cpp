@@ -18,10 +18,4 @@ detail::Tally* Cuda::tallies() {
   return tallies_;
 }
 
-detail::gpu::Experience& Cuda::experience(const void* kernel, std::size_t step_hash, bool is_kept) {
-  detail::gpu::Experience& experience = experience_[is_kept ? kernel : nullptr];
-  if (!is_kept || experience.step_hash != step_hash) experience = {.step_hash = step_hash};
-  return experience;
-}
-
 }  // namespace specwave

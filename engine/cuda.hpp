@@ -2,11 +2,11 @@
 #pragma once
 
 #include <specwave/engine/launch_plan.hpp>
+#include <specwave/engine/lessons.hpp>
 #include <specwave/kernels/cuda/device.hpp>
 #include <specwave/kernels/pass.hpp>
 
 #include <cstddef>
-#include <map>
 #include <memory>
 
 namespace specwave {
@@ -26,8 +26,7 @@ class Cuda {
 
   detail::gpu::Device& device() { return *device_; }
 
-  /// What earlier solves by a kernel have shown of this step. With `is_kept` false, a blank that is thrown away.
-  detail::gpu::Experience& experience(const void* kernel, std::size_t step_hash, bool is_kept);
+  detail::gpu::Experience& experience(const detail::LoopIdentity& loop) { return experience_.of(loop); }
 
   /// The device memory of a TallyBoard, and its turn.
   detail::Tally* tallies();
@@ -35,7 +34,7 @@ class Cuda {
 
  private:
   detail::Tally* tallies_ = nullptr;
-  std::map<const void*, detail::gpu::Experience> experience_;
+  detail::Lessons<detail::gpu::Experience> experience_;
   std::unique_ptr<detail::gpu::Device> device_;
 };
 

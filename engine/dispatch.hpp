@@ -77,7 +77,7 @@ typename Call::End choose_and_dispatch(Auto& backend, const Call& call, Report& 
   Host host(backend.cpu());
   const Auto::Choice choice = Driver(call, host).examine([&]<class Loop>(const Loop& loop) {
     const CpuKernel<Loop> kernel(loop, backend.cpu().instruction_set());
-    return backend.choose(kernel, {typeid(Loop), hash_of(loop.step), gpu::row_model(loop), prior_of(loop)});
+    return backend.choose(kernel, {identity_of(loop), gpu::row_model(loop), prior_of(loop)});
   });
   const auto run_on = [&](auto& chosen, const char* reason) {
     report = {};

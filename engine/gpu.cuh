@@ -122,7 +122,8 @@ class Gpu final : public Transfer {
 
     Prior prior = prior_of(loop);
     if (!options.block_rows && !Loop::has_seams) prior.lead_rows = rows_until_aligned(loop);
-    Experience& experience = backend_.experience(kernel, hash_of(loop.step), !options.block_rows && !Loop::has_seams);
+    Experience none;
+    Experience& experience = options.block_rows || Loop::has_seams ? none : backend_.experience(identity_of(loop));
     const LaunchPlan plan =
         plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
                     {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior, experience);

@@ -33,7 +33,7 @@ void Experience::learn(const LaunchPlan& plan, const Counts& counts, Index new_f
   // A launch far slower than its like had data of another kind.
   const bool surprises =
       ways[plan.way].count > 0 && nanoseconds > tuning::hopeless_slowdown * ways[plan.way].least_nanoseconds;
-  if (plan.rows != rows || surprises) *this = {.step_hash = step_hash, .rows = plan.rows};
+  if (plan.rows != rows || surprises) *this = {.rows = plan.rows};
   forgetting = new_forgetting;
   if (surprises) return;
   if (plan.way == 0) ran_by_series = counts.rows_by_series > 0 && counts.windows == 0;

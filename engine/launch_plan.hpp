@@ -39,7 +39,6 @@ struct Experience {
     double least_nanoseconds = 0;
   };
 
-  std::size_t step_hash = 0;
   Index forgetting = 0;
 
   // Of launches with `rows` rows.

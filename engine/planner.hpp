@@ -108,8 +108,11 @@ class Planner {
         std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
     if (series.are_equal) {
-      const Index aligned = std::lcm(series.longest, capacity_.aligned_rows);
-      block_rows = round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
+      const Index aligned = std::lcm(series.longest, capacity_.tile_rows);
+      // As in `best_block_rows`, an odd number is kinder to the caches.
+      block_rows = 16 * aligned <= block_rows
+                       ? (ceil_div(block_rows, aligned) | 1) * aligned
+                       : round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
     }
     Window window = cut(first_row, rows_left_, block_rows);
     window.checkpoint_rows = round_up(rows_left_, capacity_.tile_rows);

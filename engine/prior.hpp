@@ -1,6 +1,7 @@
 // What is known of a loop before its first pass.
 #pragma once
 
+#include <specwave/engine/lessons.hpp>
 #include <specwave/engine/tuning.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/series.hpp>
@@ -22,6 +23,7 @@ struct Prior {
   Index row_multiple = 1;  ///< blocks of a multiple of this begin where groups do
   Index lead_rows = 0;     ///< to run serially first, after which rows are aligned in memory
   SeriesLengths series{};
+  LoopIdentity loop{};  ///< of no type if nothing is to be learnt
 };
 
 template <class Loop>
@@ -34,6 +36,7 @@ Prior prior_of(const Loop& loop) {
   } else if constexpr (Loop::Sink::has_sums) {
     prior.row_multiple = Grouping{sum_group_shift}.rows();
   }
+  if (!Loop::has_seams && batch.rows >= tuning::least_rows_to_remember) prior.loop = identity_of(loop);
   return prior;
 }
 

@@ -9,9 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <ranges>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -134,13 +132,6 @@ Index cells_of([[maybe_unused]] const Step& step) {
   } else {
     return 1;
   }
-}
-
-/// Tells one step's parameters from another's. A wrong answer only costs time, so the first bytes are enough.
-template <class Step>
-std::size_t hash_of(const Step& step) {
-  constexpr std::size_t bytes = std::is_empty_v<Step> ? 0 : std::min<std::size_t>(sizeof(Step), 256);
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&step), bytes});
 }
 
 /// Converts a start or a guess. Throws std::invalid_argument, calling it `name`, for a row of the wrong width.

@@ -44,6 +44,10 @@ constexpr Index rows_per_pilot_row = 8192;
 constexpr Index pilot_growth = 4;
 constexpr Index pilots_per_input = 4;
 
+/// From this many rows on, `Cpu` starts from what the same step showed last time, and needs no pilot. A shorter loop is
+/// planned as one window anyway.
+constexpr Index least_rows_to_remember = 1 << 18;
+
 /// Without a pilot, a blind window is this much smaller than the credit allows, which leaves credit for eight rounds.
 /// Short blocks are not made shorter, since that would only add rounds.
 constexpr float blind_window_caution = 4;
@@ -142,9 +146,10 @@ constexpr Index max_estimated_rounds = 4;
 constexpr Index assumed_forgetting_rows = 2 * typical_forgetting_rows;
 
 /// Where its estimates lie within this factor, `Auto` gives each back end a few of a call's repeats; the first of them
-/// pays for fresh memory. It starts afresh after a call that takes far longer than the best, and now and then.
-constexpr double close_estimates = 3;
+/// pays for fresh memory. It starts afresh after a call that takes far longer than usual, and now and then.
+constexpr double close_estimates = 4;
 constexpr int calls_per_try = 3;
+constexpr double history_weight = 0.25;
 constexpr double history_surprise = 3;
 constexpr int calls_per_history = 256;
 

@@ -99,7 +99,8 @@ TEST_F(Cuda, HoldsOnlyAFewChunksOfHostData) {
         specwave::zip(specwave::strided(std::span(interleaved).first(2 * count), 2), std::span(pinned, count));
     for (const bool is_backward : {false, true}) {
       const auto forward = specwave::zip(all, specwave::lag(all));
-      solve_into(gpu, LeakyAndInflow{}, 0.F, is_backward ? backward(forward) : backward(backward(forward)), outputs);
+      solve_into(gpu, LeakyAndInflow{}, 0.F,
+                 is_backward ? specwave::backward(forward) : specwave::backward(specwave::backward(forward)), outputs);
       std::size_t wrong = 0;
       float level = 0;
       float earlier = 0;

@@ -180,8 +180,9 @@ class Tile {
       SPECWAVE_UNROLL
       for (int skip = 0; skip < runs_in_flight; skip += runs_at_once) {
         const int owner = first_owner + skip + lane / sharing;
-        auto* const run = reinterpret_cast<Like<Element, Unit>*>(value_in_lane(own_run, owner));
-        __builtin_assume(__isGlobal(run));
+        auto* const bytes = value_in_lane(reinterpret_cast<Like<Element, char>*>(own_run), owner);
+        __builtin_assume(__isGlobal(bytes));
+        auto* const run = reinterpret_cast<Like<Element, Unit>*>(bytes);
         const int count = value_in_lane(own_units, owner);
         SPECWAVE_UNROLL
         for (int first = 0; first < units; first += sharing) {
