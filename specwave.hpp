@@ -1,6 +1,7 @@
 // specwave runs a loop whose every row needs the row before in parallel, and returns the serial loop's exact bits.
 #pragma once
 
+#include <specwave/engine/affine.hpp>
 #include <specwave/engine/auto.hpp>
 #include <specwave/engine/columns.hpp>
 #include <specwave/engine/cpu.hpp>

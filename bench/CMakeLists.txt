@@ -13,7 +13,7 @@ target_link_libraries(specwave_loops PRIVATE Eigen3::Eigen)
 target_compile_options(specwave_loops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
 
 specwave_program(specwave_targets targets/main.cpp targets/compare.cpp targets/loops.cpp targets/cpu_targets.cpp
-  PORTABLE targets/part_targets.cpp targets/planner_targets.cpp)
+  PORTABLE targets/part_targets.cpp targets/planner_targets.cpp targets/scan_targets.cpp)
 target_link_libraries(specwave_targets PRIVATE benchmark::benchmark TBB::tbb)
 if(SPECWAVE_CUDA)
   target_sources(specwave_targets PRIVATE targets/gpu_targets.cu)

@@ -23,7 +23,7 @@ namespace detail {
 /// Throws std::invalid_argument, naming the field, unless all make sense.
 Tolerance checked_tolerance(const Tolerance& tolerance);
 
-/// `SeamRule` is NoSeams, a Tolerance, or a std::array of candidates.
+/// `SeamRule` is NoSeams, a Tolerance, a std::array of candidates, or a Composition.
 template <class Step, class Guess, class SeamRule>
 struct Ruled {
   Step step;
@@ -52,7 +52,7 @@ template <class Step, class SeamRule>
 auto with_seam_rule(Step step, const SeamRule& rule) {
   if constexpr (is_ruled<Step>) {
     static_assert(std::is_same_v<decltype(step.seam_rule), NoSeams>,
-                  "specwave: give a step candidates or a tolerance, and only once");
+                  "specwave: a step has only one of candidates, a tolerance and a scan");
     return Ruled<BareStep<Step>, decltype(step.guess), SeamRule>{std::move(step.step), std::move(step.guess), rule};
   } else {
     return Ruled<Step, NoGuess, SeamRule>{std::move(step), {}, rule};

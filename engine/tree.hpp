@@ -96,7 +96,7 @@ class Tree {
     Value value = resumes ? memory_.resumed[series.index][level] : fold_.identity();
 
     // Several loads go out before the first store, which for all that the compiler knows could change them.
-    constexpr int at_once = sizeof(Value) <= 16 ? 16 : 4;
+    constexpr int at_once = sizeof(Value) <= 16 ? 16 : (sizeof(Value) <= 64 ? 4 : 1);
     const Index end = base + std::min((number + 1) << shift, open_child);
     for (Index slot = base + std::max(number << shift, first_child); slot < end; slot += at_once) {
       Value loaded[at_once];

@@ -11,6 +11,7 @@ function(specwave_tests target)
 endfunction()
 
 specwave_tests(cpu_tests
+  affine_test.cpp
   arguments_test.cpp
   cpu_test.cpp
   exceptions_test.cpp
@@ -24,7 +25,7 @@ specwave_tests(cpu_tests
   views_test.cpp)
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
-  specwave_tests(cuda_tests cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu)
+  specwave_tests(cuda_tests affine_test.cu cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu)
   specwave_program(with_gpu support/with_gpu.cpp)
 endif()
 

@@ -22,5 +22,19 @@ if(SPECWAVE_CUDA)
   expect_output(device with_gpu "Cuda.*\n2.5\n9.99999\n$" $<TARGET_FILE:example_device>)
 endif()
 
+# Each classic loop prints its answer after the back end's name.
+function(expect_classic name answer)
+  expect_output(${name} classic_${name} "Cpu: ${answer}" ${ARGN})
+  if(SPECWAVE_CUDA)
+    expect_output(${name}_on_gpu with_gpu "Cuda: ${answer}" $<TARGET_FILE:classic_${name}> ${ARGN})
+  endif()
+endfunction()
+
+expect_classic(quadratic "A in [^\n]* gives the loop's bits[^\n]* ends at inf" untimed)
+expect_classic(coupled_pair "C.1. = 3, D.1. = 25, D.2. = 17[^\n]* at last C = 2, D = 4")
+expect_classic(between_kernels "0.840188 1.24297 2.0385 2.85733 3.79755")
+expect_classic(both_ways "for j = 100, a.100. = 151 and d.1. = 152[^\n]* a.1. = 2 and d.100. = 2.5")
+expect_classic(compound "the loop's bits 2.6358178E.07, by scan 2.635810[68]E.07.*exact 2.63581078E.07")
+
 specwave_tests(demo_tests numbers_test.cpp)
 target_link_libraries(demo_tests PRIVATE demo_numbers)

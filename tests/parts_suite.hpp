@@ -20,35 +20,6 @@ template <class On>
 using Parts = Suite<On>;
 TYPED_TEST_SUITE_P(Parts);
 
-/// The input, turned round if the feed is.
-template <class Input>
-auto directed(const Feed& feed, const Input& input) {
-  return feed.backward ? specwave::backward(input) : specwave::backward(specwave::backward(input));
-}
-
-/// Solves one feed: as a single call, or through the stream.
-template <class Backend, class Step, class Start>
-auto solver_of(const Feeds& feeds, Backend& backend, const Step& step, const Start& start) {
-  return [&feeds, &backend, step, start, stream = specwave::Stream(backend, step, start, feeds.options)](
-             const Feed& feed, const auto& input, auto&& output) mutable {
-    const auto run = feeds.is_stream()
-                         ? stream.feed_into(directed(feed, input), output)
-                         : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
-    EXPECT_EQ(run.report.rows, static_cast<Index>(feed.rows()));
-    EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
-    return run;
-  };
-}
-
-template <class T>
-testing::AssertionResult are_same(const std::vector<T>& got, const std::vector<T>& expected) {
-  if (got.size() != expected.size())
-    return testing::AssertionFailure() << got.size() << " values, not " << expected.size();
-  const auto differs = std::ranges::mismatch(got, expected, [](const T& a, const T& b) { return same(a, b); }).in1;
-  if (differs == got.end()) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "value " << differs - got.begin() << " of " << got.size() << " differs";
-}
-
 /// The values at every `stride`th place from `first` on, with -1 between them.
 template <class T>
 std::vector<T> spread(const std::vector<T>& values, std::size_t stride, std::size_t first) {

@@ -37,6 +37,7 @@ bool same_bytes(const A& a, const B& b) {
 void add_cpu_targets();
 void add_gpu_targets();
 void add_part_targets();
+void add_scan_targets();
 void add_planner_targets();
 
 }  // namespace bench

@@ -2,8 +2,11 @@
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_scan.h>
 
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace bench {
 
@@ -56,6 +59,23 @@ void parallel_copy(std::span<const float> input, std::span<float> output) {
       tbb::blocked_range<std::size_t>(0, input.size()),
       [&](const auto& part) { std::memcpy(&output[part.begin()], &input[part.begin()], part.size() * sizeof(float)); },
       tbb::static_partitioner{});
+}
+
+void parallel_affine_scan(float factor, std::span<const float> input, std::span<float> output) {
+  using Map = std::pair<float, float>;
+  const auto scan = [&](const tbb::blocked_range<std::size_t>& part, Map map, bool is_final) {
+    float x = map.second;
+    if (is_final) {
+      for (std::size_t row = part.begin(); row < part.end(); ++row) output[row] = x = std::fma(factor, x, input[row]);
+    } else {
+      for (std::size_t row = part.begin(); row < part.end(); ++row) x = std::fma(factor, x, input[row]);
+    }
+    return Map{map.first * std::pow(factor, static_cast<float>(part.size())), x};
+  };
+  const auto compose = [](Map earlier, Map later) {
+    return Map{later.first * earlier.first, later.first * earlier.second + later.second};
+  };
+  tbb::parallel_scan(tbb::blocked_range<std::size_t>(0, input.size(), 1 << 14), Map{1, 0}, scan, compose);
 }
 
 }  // namespace bench

@@ -21,4 +21,7 @@ void unrolled_cascade_loop(std::span<const float> rain, std::span<GridRow> grid)
 /// memcpy, in one equal part for each thread.
 void parallel_copy(std::span<const float> input, std::span<float> output);
 
+/// x = b + factor x by tbb::parallel_scan, in floats, with fused operations.
+void parallel_affine_scan(float factor, std::span<const float> input, std::span<float> output);
+
 }  // namespace bench

@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
     std::cerr << "There is no CUDA device, so the GPU's targets are left out.\n";
   }
   bench::add_part_targets();
+  bench::add_scan_targets();
   bench::add_planner_targets();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

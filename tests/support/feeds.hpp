@@ -2,8 +2,11 @@
 #pragma once
 
 #include "draw.hpp"
+#include "same.hpp"
 
-#include <specwave/engine/options.hpp>
+#include <specwave/specwave.hpp>
+
+#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -66,6 +69,35 @@ struct Feeds {
   std::size_t series() const { return calls[0].series(); }
   bool is_stream() const { return calls.size() > 1; }
 };
+
+/// The input, turned round if the feed is.
+template <class Input>
+auto directed(const Feed& feed, const Input& input) {
+  return feed.backward ? specwave::backward(input) : specwave::backward(specwave::backward(input));
+}
+
+/// Solves one feed: as a single call, or through the stream.
+template <class Backend, class Step, class Start>
+auto solver_of(const Feeds& feeds, Backend& backend, const Step& step, const Start& start) {
+  return [&feeds, &backend, step, start, stream = specwave::Stream(backend, step, start, feeds.options)](
+             const Feed& feed, const auto& input, auto&& output) mutable {
+    const auto run = feeds.is_stream()
+                         ? stream.feed_into(directed(feed, input), output)
+                         : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
+    EXPECT_EQ(run.report.rows, static_cast<Index>(feed.rows()));
+    EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
+    return run;
+  };
+}
+
+template <class T>
+testing::AssertionResult are_same(const std::vector<T>& got, const std::vector<T>& expected) {
+  if (got.size() != expected.size())
+    return testing::AssertionFailure() << got.size() << " values, not " << expected.size();
+  const auto differs = std::ranges::mismatch(got, expected, [](const T& a, const T& b) { return same(a, b); }).in1;
+  if (differs == got.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "value " << differs - got.begin() << " of " << got.size() << " differs";
+}
 
 /// A lag, given all that the series has read before `now`.
 template <class T>

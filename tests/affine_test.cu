@@ -1,0 +1,6 @@
+#include "affine_suite.hpp"
+#include "support/on_cuda.cuh"
+
+namespace test {
+INSTANTIATE_TYPED_TEST_SUITE_P(Cuda, Affine, OnCuda, );
+}
