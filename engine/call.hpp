@@ -86,7 +86,8 @@ struct Call<GivenStep, Start, Arranged<InputZip, LengthsType>, WithEnds<Zip<kZip
   State start{};  ///< of every series, unless `starts` lies anywhere
   Use starts;
   Use ends;
-  std::array<Use, std::tuple_size_v<decltype(InputZip::parts)> + 2 * sizeof...(Outputs) + 3> uses;  ///< all of them
+  std::array<Use, std::tuple_size_v<decltype(InputZip::parts)> + std::tuple_size_v<OutputUses> * sizeof...(Outputs) + 3>
+      uses;  ///< all of them
 };
 
 }  // namespace specwave::detail

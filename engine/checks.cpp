@@ -126,6 +126,10 @@ void check_lengths(std::span<const Use> uses, const Layout& layout) {
       refuse(name_of(uses, use) + " has " + to_string(use.extent.count) + " values, but " + holder + " has " +
              to_string(count) + unit + (use.cells == 1 ? "" : " of " + to_string(use.cells) + " cells each"));
     };
+    if (layout.longest > use.most_counted) {
+      refuse(name_of(uses, use) + " holds at most " + to_string(use.most_counted) + ", but a series has " +
+             to_string(layout.longest) + " rows");
+    }
     if (use.per == Use::Per::row) expect(layout.rows, "the input", " rows");
     if (use.per == Use::Per::series) expect(layout.series, layout.is_batch ? "the batch" : "the call", " series");
     if (use.per == Use::Per::row_in_series && layout.series > 0) expect(layout.longest, "the longest series", " rows");

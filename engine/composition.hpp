@@ -20,8 +20,8 @@
 
 namespace specwave::detail {
 
-/// Seams every 256 rows. This is no tuning constant: it decides how a scan rounds.
-constexpr int affine_seam_shift = 8;
+/// Seams every 1,024 rows. This is no tuning constant: it decides how a scan rounds.
+constexpr int affine_seam_shift = 10;
 
 /// The seam rule. With kHasConstantFactor, A is what the step does on an input of zero. Otherwise the step has a member
 /// `multiply(state, input)` that applies the row's A alone.
@@ -234,7 +234,7 @@ class Proposer<State, Composition<kHasConstantFactor>> {
                     {open.old_values.column<const Open>(), open.new_values.column<Open>(), stage.scratch<Map>(slots)});
     tree.build(stage, processor);
     auto* const proposals = stage.scratch<State>(slots);
-    processor.for_each(slots, 32, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
+    processor.for_each(slots, 64, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
     loop.seams.proposals = proposals;
   }
 

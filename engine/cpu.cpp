@@ -67,6 +67,11 @@ const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& opti
     return run_plain_loop(kernel, resources_.lanes, report);
   }
 
+  // Blocks that all begin at seams would share a few cache sets. Where seams are sure to work, long blocks need not.
+  if (prior.stake > 0 && !is_hand_set &&
+      rows / prior.row_multiple / threads() >= detail::tuning::least_seams_for_unaligned_blocks) {
+    prior.row_multiple = 1;
+  }
   detail::cpu::Executor executor(
       kernel, resources_,
       {most_threads(), detail::hand_set_blocks(options, rows), !options.always_speculate, prior.row_multiple});

@@ -48,6 +48,7 @@ class Driver {
     std::apply([&](const auto&... all) { ((scratch_bytes += all.scratch_bytes), ...); }, sinkers_);
     limits_ = chunk_limits(call.uses, scratch_bytes, Processor::moves_host_data, call.options.chunk_rows);
     if (stream_ || !limits_.hold(layout_)) bring_offsets_to_host(processor, layout_, kept_offsets_);
+    if (stream_) check_series_in_step(call.uses, layout_, *stream_);
   }
 
   typename Call::End run(Report& report) {

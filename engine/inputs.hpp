@@ -181,6 +181,10 @@ auto lag(const detail::Shared<View>& range, Index rows = 1, const typename View:
   return detail::Lagged<detail::Shared<View>>{{}, range, detail::checked_count(rows, "a lag needs rows"), fill};
 }
 
+/// The fill comes after the rows.
+template <class Range, std::floating_point Fill>
+void lag(const Range& range, Fill fill) = delete;
+
 /// Runs each series from its last row to its first. Outputs and row numbers stay with their rows.
 template <detail::Arrangeable Input>
 auto backward(const Input& input) {

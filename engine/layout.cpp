@@ -24,8 +24,9 @@ Batch batch_of(const Layout& layout, const Chunk& chunk, const Extent& offsets) 
 ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool moves_host_data,
                          std::optional<Index> hand_set_rows) {
   if (hand_set_rows) return {*hand_set_rows, *hand_set_rows};
+  constexpr Index slots_per_series = 8;  // two spare ones, and its open nodes
   Index row_bytes = 0;
-  Index series_bytes = 3 * scratch_bytes;  // two spare slots, and its open groups
+  Index series_bytes = 0;
   for (const Use& use : uses) {
     if (!moves_host_data || use.extent.place != Place::host) continue;
     if (use.per == Use::Per::row || use.per == Use::Per::row_in_series) row_bytes += use.extent.value_bytes;
@@ -38,7 +39,8 @@ ChunkLimits chunk_limits(std::span<const Use> uses, Index scratch_bytes, bool mo
   };
   return {std::min(fitting(tuning::max_chunk_transfer_bytes, row_bytes),
                    fitting(64 * tuning::max_chunk_scratch_bytes, scratch_bytes)),
-          fitting(tuning::max_chunk_scratch_bytes, series_bytes)};
+          std::min(fitting(tuning::max_chunk_transfer_bytes, series_bytes),
+                   fitting(tuning::max_chunk_scratch_bytes, slots_per_series * scratch_bytes))};
 }
 
 Chunker::Chunker(const Layout& layout, const ChunkLimits& limits)

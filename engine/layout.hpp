@@ -26,7 +26,8 @@ struct Use {
   Per per = Per::anything;
   const char* name = "";
   bool is_written = false;
-  Index cells = 1;  ///< values that make one: a registry's rows are flat ranges
+  Index cells = 1;                ///< values that make one: a registry's rows are flat ranges
+  Index most_counted = max_rows;  ///< if it counts a series' rows: the most that its type can hold
 
   /// The extent with whole rows of cells as its values.
   Extent whole() const;

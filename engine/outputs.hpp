@@ -59,6 +59,8 @@ struct Reduction : Part {
 /// `Counts` is a View or Discard.
 template <class Container, class Counts>
 struct Selection : Part {
+  static_assert(
+      requires(Container& values) { values.resize(1); }, "specwave: select needs a container that can be resized");
   using Value = typename ViewOf<Container>::Value;
   static constexpr bool on_device = ViewOf<Container>::on_device || requires { requires Counts::on_device; };
   Container* container;
@@ -86,11 +88,17 @@ auto as_output(Output& output) {
   }
 }
 
+/// Whether the destination holds one total for each series, each of which can take the identity.
+template <class Given, class Identity>
+concept RangeOfTotals =
+    Viewable<Given> && !std::is_same_v<Given, Identity> &&
+    (std::is_void_v<Identity> || std::is_convertible_v<const Identity, typename ViewOf<Given>::Value>);
+
 /// A variable as a range of one, or a range as it is.
-template <class Value, class Destination>
+template <class Identity, class Destination>
 auto totals_view(Destination&& destination) {
   using Given = std::remove_reference_t<Destination>;
-  if constexpr (Viewable<Given> && !std::is_same_v<Given, Value>) {
+  if constexpr (RangeOfTotals<Given, Identity>) {
     static_assert(WritableRange<Given>, "specwave: totals need a writable range");
     return view_of(destination);
   } else {
@@ -123,6 +131,9 @@ template <class Total, class Operation, class Identity>
 auto reduce(Total&& total, Operation operation, const Identity& identity) {
   const auto view = detail::totals_view<Identity>(std::forward<Total>(total));
   using ViewType = std::remove_const_t<decltype(view)>;
+  static_assert(
+      std::is_invocable_v<const Operation&, const typename ViewType::Value&, const typename ViewType::Value&>,
+      "specwave: an operation is const, is called as operation(earlier, later), and returns their combination");
   return detail::Reduction<ViewType, Operation, false>{
       {}, view, std::move(operation), static_cast<typename ViewType::Value>(identity)};
 }

@@ -122,6 +122,9 @@ std::optional<Index> Probe::forgetting(double share) const {
 std::ostream& operator<<(std::ostream& out, const Probe& probe) {
   if (probe.samples == 0) return out << "too few rows to probe";
   std::ostringstream text;  // leaves the caller's number format alone
+  if (probe.leaves_out_seams)
+    text
+        << "note      this is the loop without its candidates, tolerance or scan; time a solve to see what those buy\n";
   text << "forgets   at " << probe.lengths.size() << " of " << probe.samples << " places, given " << probe.limit
        << " rows\n";
   if (!probe.lengths.empty()) {

@@ -30,6 +30,8 @@ struct Probe {
   double cuda_speed_up = 1;                 ///< estimated for an H100, with the data in its memory
   double cuda_speed_up_with_transfers = 1;  ///< the same from host memory to host memory
 
+  bool leaves_out_seams = false;  ///< the step has candidates, a tolerance or a scan, and this is the loop without them
+
   /// The rows within which this share of the samples forgot, or nothing if too few did: 0.5 gives the median.
   std::optional<Index> forgetting(double share) const;
 };
@@ -61,8 +63,10 @@ auto probe(const Step& step, const Start& start, const Input& input, const CpuOp
     return driver.examine([&]<class Loop>(const Loop& loop) {
       const detail::CpuKernel<Loop> kernel(loop, cpu.instruction_set());
       const detail::Prior prior{.series = detail::prior_of(loop).series};
-      return detail::probe_kernel(kernel, detail::state_layout_of<Bare>(call.start), detail::gpu::row_model(loop),
-                                  prior, cpu);
+      Probe found = detail::probe_kernel(kernel, detail::state_layout_of<Bare>(call.start),
+                                         detail::gpu::row_model(loop), prior, cpu);
+      found.leaves_out_seams = Loop::has_seams;
+      return found;
     });
   }
 }

@@ -28,13 +28,13 @@ Progress::Part Progress::part(std::size_t number, std::type_index type, Index va
   if (number == parts_.size()) {
     if (has_begun_) refuse_other_parts();
     if (value_bytes > 0 && series_ > max_rows / value_bytes) throw std::bad_array_new_length();
-    const auto bytes = static_cast<std::size_t>(series_ * value_bytes);
-    parts_.push_back({type, value_bytes, Buffer<std::byte>(bytes), Buffer<std::byte>(bytes)});
+    const auto lines = ceil_div(static_cast<std::size_t>(series_ * value_bytes), sizeof(Line));
+    parts_.push_back({type, value_bytes, Buffer<Line>(lines), Buffer<Line>(lines)});
   }
   Stored& stored = parts_[number];
   if (stored.type != type || stored.value_bytes != value_bytes) refuse_other_parts();
-  const auto extent = [&](Buffer<std::byte>& values) {
-    return Extent{values.data(), series_, value_bytes, value_bytes, Place::host};
+  const auto extent = [&](Buffer<Line>& values) {
+    return Extent{reinterpret_cast<std::byte*>(values.data()), series_, value_bytes, value_bytes, Place::host};
   };
   return {extent(stored.old_values), extent(stored.new_values)};
 }
@@ -46,7 +46,8 @@ void Progress::expect_parts(std::size_t count) const {
 void Progress::commit(Index first_series, Index count) {
   for (Stored& part : parts_) {
     const Index first = first_series * part.value_bytes;
-    std::copy_n(part.new_values.data() + first, count * part.value_bytes, part.old_values.data() + first);
+    std::copy_n(reinterpret_cast<const std::byte*>(part.new_values.data()) + first, count * part.value_bytes,
+                reinterpret_cast<std::byte*>(part.old_values.data()) + first);
   }
 }
 

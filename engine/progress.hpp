@@ -30,6 +30,9 @@ class Progress {
   Part part(std::size_t number, std::type_index type, Index value_bytes);
   void expect_parts(std::size_t count) const;
 
+  /// The rows that each series has behind it, in memory order; the first part holds them.
+  Column<const Index> rows_done() const { return {reinterpret_cast<const Index*>(parts_[0].old_values.data())}; }
+
   /// Makes the new values of these series, counted in memory order, the old ones.
   void commit(Index first_series, Index count);
 
@@ -39,11 +42,15 @@ class Progress {
   std::optional<Backend> backend;
 
  private:
+  struct alignas(max_value_alignment) Line {
+    std::byte bytes[max_value_alignment];
+  };
+
   struct Stored {
     std::type_index type;
     Index value_bytes;
-    Buffer<std::byte> old_values;
-    Buffer<std::byte> new_values;
+    Buffer<Line> old_values;
+    Buffer<Line> new_values;
   };
 
   std::vector<Stored> parts_;

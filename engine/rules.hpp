@@ -67,6 +67,9 @@ auto seam_rule_of(const Step& step) {
   } else if constexpr (requires { bare_step(step).candidates(); }) {
     return bare_step(step).candidates();
   } else {
+    static_assert(
+        !requires(BareStep<Step>& changing) { changing.candidates(); },
+        "specwave: a step's candidates() must be const or static");
     return NoSeams{};
   }
 }

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace specwave::detail {
 
@@ -98,9 +99,20 @@ class Sinker<Selection<Container, Counts>> {
 
   Sinker(const Selection<Container, Counts>& part, Index /*cells*/) : part_(part) {}
 
-  std::array<Use, 2> uses() const {
-    std::array<Use, 2> uses{Use{view_of(*part_.container).extent, Use::Per::anything, "selection", true}};
-    if constexpr (is_view<Counts>) uses[1] = {part_.counts.extent, Use::Per::series, "range of counts", true};
+  /// The container itself is listed too, since two empty ones do not overlap even if they are the same.
+  OutputUses uses() const {
+    OutputUses uses{
+        Use{view_of(*part_.container).extent, Use::Per::anything, "selection", true},
+        Use{Extent::of(reinterpret_cast<std::byte*>(part_.container), 1), Use::Per::anything, "container", true}};
+    if constexpr (is_view<Counts>) {
+      constexpr auto most = static_cast<std::uint64_t>(std::numeric_limits<typename Counts::Value>::max());
+      uses[2] = {part_.counts.extent,
+                 Use::Per::series,
+                 "range of counts",
+                 true,
+                 1,
+                 static_cast<Index>(std::min<std::uint64_t>(most, max_rows))};
+    }
     return uses;
   }
 
@@ -128,7 +140,7 @@ class Sinker<Selection<Container, Counts>> {
 
     Index count = 0;
     processor.fetch(&count, total, sizeof(count));
-    part_.container->resize(static_cast<std::size_t>(size_ + count));
+    resize(size_ + count);
     const Extent packed = stage.write(view_of(*part_.container).extent.slice(size_, count));
     if (count > 0)
       processor.for_each(slots_, 1 + count / slots_, PackMarked<T>{places, marks_, rows_, packed.column<T>().data});
@@ -137,7 +149,7 @@ class Sinker<Selection<Container, Counts>> {
 
   /// After the last chunk, if there was any.
   void complete(const Layout& layout, auto& processor) const {
-    part_.container->resize(static_cast<std::size_t>(size_));
+    resize(size_);
     if (!layout.backward) return;
     T* const values = view_of(*part_.container).extent.template column<T>().data;
     if constexpr (ViewOf<Container>::on_device) {
@@ -149,6 +161,14 @@ class Sinker<Selection<Container, Counts>> {
   }
 
  private:
+  void resize(Index size) const {
+    if constexpr (EigenType<Container>) {  // whose `resize` loses the values
+      part_.container->conservativeResize(size);
+    } else {
+      part_.container->resize(static_cast<std::size_t>(size));
+    }
+  }
+
   Selection<Container, Counts> part_;
   Index size_ = 0;
   Index size_before_series_ = 0;

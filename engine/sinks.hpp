@@ -5,6 +5,7 @@
 #include <specwave/engine/outputs.hpp>
 #include <specwave/engine/stage.hpp>
 #include <specwave/engine/tree.hpp>
+#include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/sink.hpp>
 
@@ -16,6 +17,8 @@
 #include <utility>
 
 namespace specwave::detail {
+
+using OutputUses = std::array<Use, 3>;
 
 /// One output through a whole call. Each has
 ///   takes<Field>     whether it can take this field of what the step returns
@@ -39,7 +42,7 @@ class Sinker<Discard> : public NeedsNothingMore {
   static constexpr bool takes = true;
 
   Sinker(Discard /*part*/, Index /*cells*/) {}
-  static std::array<Use, 2> uses() { return {}; }
+  static OutputUses uses() { return {}; }
   static Drop leaf(Stage& /*stage*/, auto& /*processor*/) { return {}; }
 };
 
@@ -52,7 +55,7 @@ class Sinker<View<T, kPlace>> : public NeedsNothingMore {
   static constexpr bool takes = std::is_convertible_v<Field, T> && Plain<T>;
 
   Sinker(const View<T, kPlace>& view, Index cells) : use_{view.extent, Use::Per::row, "output", true, cells} {}
-  std::array<Use, 2> uses() const { return {use_}; }
+  OutputUses uses() const { return {use_}; }
   Store<T> leaf(Stage& stage, auto& /*processor*/) const {
     return {stage.write_rows(use_.whole()).template column<T>()};
   }
@@ -74,25 +77,37 @@ struct FoldSums {
   SPECWAVE_FN T combine(const T& earlier, const T& later) const { return static_cast<T>(operation(earlier, later)); }
 };
 
-/// Each row holds the sum within its group; this adds that of the groups before. kThreads neighbours share a group.
+/// Each row holds the sum within its group; this adds the groups before, in the tree's own order, so that the last row
+/// has the total's bits. kThreads neighbours share a group.
 template <class T, int kThreads>
 struct AddEarlierGroups {
   Tree<FoldSums<T, Plus>> tree;
   Batch batch;
   Column<T> rows;
 
+  SPECWAVE_CALLS_USER_CODE
   SPECWAVE_FN void operator()(Index item) const {
     const Group group = Grouping{sum_group_shift}.group_in(batch, item / kThreads);
     if (!group.exists) return;
-    const T earlier = tree.before(group.series, group.number);
+    T earlier[max_tree_levels];
+    for (int level = 0; level < max_tree_levels; ++level)
+      earlier[level] = tree.earlier_in_node(level, group.series, group.number);
+    const auto add_earlier = [&](T& sum) SPECWAVE_INLINE_LAMBDA {
+      T all = sum;
+      SPECWAVE_UNROLL
+      for (int level = 0; level < max_tree_levels; ++level) all = Plus{}(earlier[level], all);
+      sum = all;
+    };
     const Column<T> own{rows.data + (group.begin + item % kThreads) * rows.stride, kThreads * rows.stride};
     const Index count = ceil_div<Index>(group.end - group.begin - item % kThreads, kThreads);
     constexpr int most = (1 << sum_group_shift) / kThreads;
     if (count < most || rows.stride != 1) {
-      for (Index i = 0; i < count; ++i) own[i] = Plus{}(earlier, own[i]);
+      for (Index i = 0; i < count; ++i) add_earlier(own[i]);
+    } else if constexpr (kThreads == 1) {
+      cpu::for_each_lane<most>([&](int i) SPECWAVE_INLINE_LAMBDA { add_earlier(own.data[i]); });
     } else {  // of a known shape, so that all loads go out at once
       SPECWAVE_UNROLL
-      for (Index i = 0; i < most; ++i) own.data[i * kThreads] = Plus{}(earlier, own.data[i * kThreads]);
+      for (Index i = 0; i < most; ++i) add_earlier(own.data[i * kThreads]);
     }
   }
 };
@@ -112,7 +127,7 @@ class Sinker<Reduction<ViewType, Operation, kRunning>> {
 
   Sinker(const Reduction<ViewType, Operation, kRunning>& part, Index /*cells*/) : part_(part) {}
 
-  std::array<Use, 2> uses() const {
+  OutputUses uses() const {
     return {Use{part_.view.extent, kRunning ? Use::Per::row : Use::Per::series, kRunning ? "output" : "total", true}};
   }
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <tuple>
 #include <type_traits>
 
@@ -59,6 +60,8 @@ BySeries<typename View::Value> input_leaf(const PerSeries<View>& values, Stage& 
   return {stage.read_series(values.view.extent).template column<const typename View::Value>()};
 }
 
+constexpr Index max_streamed_lag = Index{1} << 30;
+
 /// Keeps what a lag would give for the rows after each series' end.
 template <class Leaf>
 struct KeepHistory {
@@ -76,6 +79,8 @@ template <class Inner>
 auto input_leaf(const Lagged<Inner>& lagged, Stage& stage, auto& processor) {
   using Value = typename Inner::Value;
   using Leaf = Lag<decltype(input_leaf(lagged.inner, stage, processor))>;
+  if (stage.is_streamed() && lagged.rows > max_streamed_lag)
+    refuse("a stream keeps a lag's rows, and so takes at most 2^30, got " + std::to_string(lagged.rows));
   const Index rows = stage.is_streamed() ? lagged.rows : std::min(lagged.rows, stage.layout().longest);
   const Progress::Part history = stage.carry(typeid(Lagged<View<Value, Place::host>>), rows * Index{sizeof(Value)});
   const Leaf leaf{input_leaf(lagged.inner, stage, processor), rows, lagged.fill,

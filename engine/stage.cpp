@@ -1,5 +1,9 @@
 #include <specwave/engine/stage.hpp>
 
+#include <algorithm>
+#include <optional>
+#include <string>
+
 namespace specwave::detail {
 
 using Contents = Workspace::Contents;
@@ -90,6 +94,26 @@ void Stage::check_carried() const {
 void Stage::finish(bool is_last) {
   workspace_.finish_chunk(is_last);
   if (progress_ != nullptr) progress_->commit(first_carried_, chunk_.series);
+}
+
+void check_series_in_step(std::span<const Use> uses, const Layout& layout, const Progress& stream) {
+  if (!stream.has_begun() || std::ranges::count(uses, Use::Per::row_in_series, &Use::per) == 0) return;
+  Layout forward = layout;
+  forward.backward = false;
+  const Batch batch =
+      batch_of(forward, {.series = layout.series, .rows = layout.rows, .longest = layout.longest}, layout.offsets);
+  std::optional<Index> usual;
+  for (Index i = 0; i < layout.series; ++i) {
+    const Index rows = batch.begin_of(i + 1) - batch.begin_of(i);
+    const Index done = stream.rows_done()[i];
+    // Backward, series may begin in different chunks, but all end together.
+    const bool is_in_step =
+        layout.backward ? done == 0 || rows == layout.longest : rows == 0 || done == usual.value_or(done);
+    if (!is_in_step)
+      refuse("a stream with a shared range needs its series at the same row, but series " + std::to_string(i) +
+             " is not");
+    if (rows > 0) usual = done;
+  }
 }
 
 void prefetch_rows(Workspace& workspace, std::span<const Use> uses, const Layout& layout, const Chunk& next) {

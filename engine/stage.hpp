@@ -75,6 +75,10 @@ class Stage {
   Extent before_;  ///< on the host
 };
 
+/// Throws std::invalid_argument if the call has a shared range, but its series have come apart in earlier ones, so that
+/// no one part of that range is right for all. The offsets must be on the host.
+void check_series_in_step(std::span<const Use> uses, const Layout& layout, const Progress& stream);
+
 /// Announces the rows of `uses` that the `next` chunk will read.
 void prefetch_rows(Workspace& workspace, std::span<const Use> uses, const Layout& layout, const Chunk& next);
 

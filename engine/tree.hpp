@@ -1,6 +1,6 @@
 // Folds the values of each series' groups in a tree that depends on row numbers alone.
 //
-// A node folds 128 neighbours from left to right, two levels of nodes lie above the groups, and the root folds the
+// A node folds 32 neighbours from left to right, three levels of nodes lie above the groups, and the root folds the
 // upper ones. The last node of each level is *open*: it holds what is complete so far, and a later chunk goes on from
 // it. So a float total has the same bits for any blocks, threads and chunks.
 #pragma once
@@ -14,9 +14,12 @@
 
 namespace specwave::detail {
 
+constexpr int max_tree_levels = 4;
+
+/// A value for the groups, and one for each level above them.
 template <class Value>
 struct Levels {
-  Value values[4];
+  Value values[max_tree_levels + 1];
 
   SPECWAVE_FN Value& operator[](int level) { return values[level]; }
   SPECWAVE_FN const Value& operator[](int level) const { return values[level]; }
@@ -27,7 +30,6 @@ template <class Fold>
 class Tree {
  public:
   using Value = typename Fold::Value;
-  static constexpr int max_levels = 3;
 
   /// A series' open group, open nodes and root.
   using Open = Levels<Value>;
@@ -55,13 +57,16 @@ class Tree {
     }
   }
 
-  /// The fold of all of a series' groups before group `number`, once the tree is built.
+  /// Once the tree is built: on one level, the fold of what lies in the same node before a series' group `number`.
+  SPECWAVE_FN Value earlier_in_node(int level, const Series& series, Index number) const {
+    if (level >= levels_) return fold_.identity();
+    return nodes_[level][grouping(level).slot(series, number >> (node_shift * level))];
+  }
+
+  /// The fold of all groups before it. Like a total it goes from the inside out, as the nodes themselves were folded.
   SPECWAVE_FN Value before(const Series& series, Index number) const {
-    const auto in_node = [&](int level) {
-      return nodes_[level][grouping(level).slot(series, number >> (node_shift * level))];
-    };
-    Value value = in_node(levels_ - 1);
-    for (int level = levels_ - 2; level >= 0; --level) value = fold_.combine(value, in_node(level));
+    Value value = earlier_in_node(0, series, number);
+    for (int level = 1; level < levels_; ++level) value = fold_.combine(earlier_in_node(level, series, number), value);
     return value;
   }
 
@@ -77,7 +82,7 @@ class Tree {
   };
 
  private:
-  static constexpr int node_shift = 7;
+  static constexpr int node_shift = 5;
   static constexpr int root_shift = 62;
 
   SPECWAVE_FN Grouping grouping(int level) const {
@@ -100,11 +105,12 @@ class Tree {
     const Index end = base + std::min((number + 1) << shift, open_child);
     for (Index slot = base + std::max(number << shift, first_child); slot < end; slot += at_once) {
       Value loaded[at_once];
-      SPECWAVE_UNROLL
-      for (int i = 0; i < at_once; ++i) {
-        const Index child = std::min(slot + i, end - 1);
-        loaded[i] = level == 1 ? fold_.of_group(child, false) : places[child];
-      }
+      const auto load = [&](const auto& value_of) {
+        SPECWAVE_UNROLL
+        for (int i = 0; i < at_once; ++i) loaded[i] = value_of(std::min(slot + i, end - 1));
+      };
+      level == 1 ? load([&](Index child) { return fold_.of_group(child, false); })
+                 : load([&](Index child) { return places[child]; });
       SPECWAVE_UNROLL
       for (int i = 0; i < at_once; ++i) {
         if (slot + i >= end) break;
@@ -127,9 +133,10 @@ class Tree {
 
   SPECWAVE_FN void fold_root(const Series& series) const {
     Open& open = memory_.open[series.index];
-    Value total = open[levels_] = fold_node(levels_, series, 0);
+    open[levels_] = fold_node(levels_, series, 0);
     if (!memory_.totals) return;
-    for (int level = levels_ - 1; level >= 0; --level) total = fold_.combine(total, open[level]);
+    Value total = open[0];
+    for (int level = 1; level <= levels_; ++level) total = fold_.combine(open[level], total);
     memory_.totals[series.index] = total;
   }
 
@@ -137,8 +144,8 @@ class Tree {
   Batch batch_;
   Grouping groups_;
   Memory memory_;
-  int levels_ = max_levels;
-  Value* nodes_[max_levels] = {};
+  int levels_ = max_tree_levels;
+  Value* nodes_[max_tree_levels] = {};
 };
 
 }  // namespace specwave::detail

@@ -118,6 +118,9 @@ constexpr Index max_chunk_scratch_bytes = 512 << 20;
 /// Candidates meet a seam every 256 rows, where it costs a few percent.
 constexpr int candidate_seam_shift = 8;
 
+/// With this many seams for each thread, warming up to the next one costs a block of each lane about 3%.
+constexpr Index least_seams_for_unaligned_blocks = 512;
+
 /// On the GPU they cost five more launches, in which one thread runs this many rows. And so many series are faster
 /// alone.
 constexpr Index least_rows_for_gpu_candidates = 4096;

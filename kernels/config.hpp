@@ -1,6 +1,7 @@
 // What the rest of the library needs from the compiler.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__ASSOCIATIVE_MATH__)
@@ -45,6 +46,9 @@ namespace specwave {
 using Index = std::int64_t;
 
 namespace detail {
+
+/// Of all scratch memory, on either processor.
+constexpr std::size_t max_value_alignment = 256;
 
 template <class T>
 SPECWAVE_FN constexpr T ceil_div(T value, T divisor) {

@@ -18,7 +18,7 @@ namespace specwave::detail {
 /// A value that lives wholly in its own bytes. Fixed-size Eigen types qualify, though not trivially copyable.
 template <class T>
 concept Plain = std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T> &&
-                std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T>;
+                std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T> && alignof(T) <= max_value_alignment;
 
 template <class T>
 struct ArrayTraits {};

@@ -16,8 +16,8 @@ namespace specwave::detail {
 template <class Leaf>
 struct NumberIn : std::type_identity<Leaf> {};
 template <class Leaf>
-  requires std::is_arithmetic_v<typename Leaf::value_type>
-struct NumberIn<Leaf> : std::type_identity<typename Leaf::value_type> {};
+  requires requires(const Leaf& leaf) { leaf.imag(); }
+struct NumberIn<Leaf> : NumberIn<typename Leaf::value_type> {};
 
 /// Compares states number by number. Two floats are within the tolerance if they are equal, both NaN, or finite and at
 /// most `absolute + relative * |truth|` apart. All else must have the same bits.
@@ -32,6 +32,10 @@ struct Gap {
     const auto* const other_bytes = reinterpret_cast<const std::byte*>(&other);
     for_each_leaf(truth, [&]<class Leaf>(Leaf& leaf, std::size_t offset) {
       using Number = typename NumberIn<Leaf>::type;
+      static_assert(
+          std::is_scalar_v<Number>,
+          "specwave: a tolerance must see the state's numbers: use numbers, arrays, pairs, tuples, std::complex, Eigen "
+          "types, and structs of up to 16 of those with no constructor or base class");
       constexpr std::size_t size = std::is_floating_point_v<Number> ? sizeof(Number) : 1;
       SPECWAVE_UNROLL
       for (std::size_t at = 0; at < sizeof(Leaf); at += size) {

@@ -77,6 +77,7 @@ constexpr Index rows_per_timed_row = 512;
 /// One bad timing would rule the lanes out, so there are several, within this share of the loop's time.
 constexpr double lane_timing_share = 0.03;
 constexpr int lane_timing_attempts = 3;
+constexpr double negligible_tiles = 2;  ///< where an attempt can afford this many, it takes a whole one
 
 /// Two passes and their timing take about 2 us, so a quicker loop than this just runs.
 constexpr double min_loop_nanoseconds = 5000;

@@ -114,7 +114,7 @@ TYPED_TEST_P(Affine, EveryLevelOfTheTreeRepeatsAndNoGuessIsNeeded) {
   TypeParam::for_each_backend([&](auto& backend) {
     const auto result = specwave::problems::prefix_sum(backend, 0.F, input, {4096, 0, true, 1'234'567});
     EXPECT_TRUE(same(result.outputs, expected.outputs));
-    EXPECT_LE(result.report.max_rows_until_met, 512) << result.report;
+    EXPECT_LE(result.report.max_rows_until_met, 2048) << result.report;
     EXPECT_EQ(result.report.repairs_met, result.report.repairs) << result.report;
   });
 }

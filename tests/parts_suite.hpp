@@ -53,7 +53,7 @@ struct Everything {
 
 TYPED_TEST_P(Parts, EverySourceAndSinkInABatch) {
   this->for_seeds(80, [&](Draw& draw) {
-    const Feeds feeds(draw, 40'000, true, false);
+    const Feeds feeds(draw, 40'000, true, true);
     const auto series = static_cast<Index>(feeds.series());
     const float keep = draw.one_of({0.F, 0.5F, 0.95F, 1.F});
     const auto parameters =
@@ -185,8 +185,8 @@ TYPED_TEST_P(Parts, ZipsAndLagsInOneSeries) {
 
 TYPED_TEST_P(Parts, FloatTotalsFillEveryLevelOfTheTree) {
   this->for_seeds(4, [&](Draw& draw) {
-    const std::vector<float> x = draw.floats(2'200'000 + draw.length(100'000), -1, 2);
-    const auto cut = static_cast<std::size_t>(draw.one_in(2) ? Index{1} << 20 : draw.rows(2'000'000));
+    const std::vector<float> x = draw.floats(4'300'000 + draw.length(100'000), -1, 2);
+    const auto cut = static_cast<std::size_t>(draw.one_in(2) ? Index{1} << 21 : draw.rows(2'000'000));
     const specwave::Options options{.chunk_rows = 100'000 + draw.length(3'000'000)};
     const Leaky<float> step{0.5F};
     TreeSum expected;

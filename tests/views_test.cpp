@@ -11,6 +11,8 @@
 
 #include <climits>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <tuple>
@@ -65,6 +67,38 @@ TEST(Views, IntegerTotalsWrapAndEmptyOnesAreTheIdentity) {
   EXPECT_EQ(total, INT_MIN + 1);
   solve_into(Cpu{}, echo, 0, std::vector<int>{}, reduce(total, [](int a, int b) { return std::min(a, b); }, 77));
   EXPECT_EQ(total, 77);
+}
+
+TEST(Views, ASelectionKeepsEveryChunkInAnEigenVector) {
+  const auto odd = [](int& /*state*/, Index row) { return emit_if(row % 2 == 1, static_cast<int>(row)); };
+  Eigen::VectorXi values;
+  solve_into(Cpu{}, odd, 0, rows(1000), specwave::select(values), {.chunk_rows = 100});
+  EXPECT_EQ(values, Eigen::VectorXi::LinSpaced(500, 1, 999));
+}
+
+TEST(Views, TotalsMayBeVectorsOrLarge) {
+  const auto point = [](int& /*state*/, Index row) { return Eigen::Vector2d(1, static_cast<double>(row)); };
+  Eigen::Vector2d total;
+  solve_into(Cpu{}, point, 0, rows(5000), specwave::reduce(total, std::plus<>{}, Eigen::Vector2d::Zero()));
+  EXPECT_EQ(total, Eigen::Vector2d(5000, 4999 * 2500));
+
+  using Histogram = std::array<std::uint8_t, 40'000>;
+  const auto first = std::make_unique<Histogram>();
+  const auto one_hot = [](int& /*state*/) { return Histogram{7}; };
+  const auto either = [](const Histogram& a, const Histogram& b) { return b[0] == 0 ? a : b; };
+  solve_into(Cpu({.threads = 1}), one_hot, 0, rows(1100), specwave::reduce(*first, either, Histogram{}));
+  EXPECT_EQ((*first)[0], 7);
+}
+
+TEST(Views, ARunningSumNeverFallsAndEndsAtTheTotal) {
+  Draw draw(1);
+  const std::vector<float> input = draw.values(1'000'000, [&] { return draw.one_in(2) ? 0 : draw.uniform(0, 1); });
+  std::vector<float> sums(input.size());
+  float total = 0;
+  solve_into(
+      Cpu{}, [](int& /*state*/, float x) { return std::pair{x, x}; }, 0, input, zip(running_sum(sums), sum(total)));
+  EXPECT_TRUE(std::ranges::is_sorted(sums));
+  EXPECT_EQ(sums.back(), total);
 }
 
 TEST(Views, ACounterOutsideTheStateLetsTheLoopForget) {
@@ -180,7 +214,31 @@ TEST_F(ViewRefusal, OverlappingOutputs) {
               refuses("the selection overlaps the input"));
 }
 
+TEST_F(ViewRefusal, SelectionsThatWouldLoseValues) {
+  const auto both = [](int& /*sum*/, Index row) { return std::pair{emit_if(true, row), emit_if(true, row)}; };
+  std::vector<Index> values;
+  std::array<std::uint8_t, 1> counts{};
+  EXPECT_THAT([&] { solve_into(cpu, both, 0, rows(5), zip(specwave::select(values), specwave::select(values))); },
+              refuses("container 1 overlaps container 2"));
+  EXPECT_THAT([&] { solve_into(cpu, both, 0, rows(300), zip(specwave::select(values, counts), discard)); },
+              refuses("holds at most 255, but a series has 300 rows"));
+}
+
+TEST_F(ViewRefusal, ASharedRangeForSeriesThatHaveComeApart) {
+  const std::vector common{1, 10};
+  const std::vector first_longer{0, 2, 3};
+  const std::vector second_longer{0, 1, 3};
+  Stream forward(cpu, add, 0);
+  forward.feed(batch(shared(common), first_longer));
+  EXPECT_THAT([&] { forward.feed(batch(shared(common), second_longer)); }, refuses("series 1 is not"));
+  Stream turned(cpu, add, 0);
+  turned.feed(backward(batch(shared(common), first_longer)));
+  EXPECT_THAT([&] { turned.feed(backward(batch(shared(common), second_longer))); }, refuses("series 0 is not"));
+  EXPECT_THAT(turned.feed(backward(batch(shared(common), {2, 2}))).end, ElementsAre(22, 12));
+}
+
 TEST_F(ViewRefusal, NonsenseParts) {
+  EXPECT_THAT([&] { Stream(cpu, add, 0).feed_into(lag(input, Index{1} << 56), output); }, refuses("at most 2^30"));
   EXPECT_THAT([&] { strided(input, 0); }, refuses("a stride must be positive, got 0"));
   EXPECT_THAT([&] { lag(input, -1); }, refuses("got -1"));
   EXPECT_THAT([] { with_tolerance(add, {.absolute = -1}); }, refuses("must be finite and not negative"));

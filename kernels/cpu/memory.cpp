@@ -33,7 +33,7 @@ Memory allocate(std::size_t count, std::size_t size, std::size_t alignment) {
 std::byte* Scratch::reserve(std::size_t bytes) {
   if (!memory_ || bytes > bytes_) {
     memory_.reset();
-    memory_ = allocate(bytes, 1);
+    memory_ = allocate(bytes, 1, max_value_alignment);
     bytes_ = bytes;
   }
   return memory_.get();

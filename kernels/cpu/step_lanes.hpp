@@ -37,7 +37,8 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
 
  public:
   static constexpr int lanes =
-      std::max(sizeof(typename Loop::State), widest_bytes) <= tuning::cpu::max_lane_value_bytes
+      std::max({sizeof(typename Loop::State), widest_bytes, sizeof(typename Sinks::Sum)...}) <=
+              tuning::cpu::max_lane_value_bytes
           ? lanes_for<typename Loop::State, typename Sources::Value..., typename Sinks::Stored...>
           : 1;
   static constexpr int tile_rows = tile_rows_for(

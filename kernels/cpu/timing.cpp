@@ -47,10 +47,12 @@ class RowTimer {
     double least = time(shape_.lanes, 1);
     const double loading = std::min(time(shape_.lanes, 0), time(shape_.lanes, 0));
     for (int attempt = 0; attempt < tuned::lane_timing_attempts; ++attempt) {
-      // Part of a tile moves slowly, which shows unless the rows themselves are slow.
+      // Part of a tile moves slowly, which shows unless the rows themselves are slow. Or they only seem so, in cold
+      // code.
       Index enough = static_cast<Index>(tuned::timing_nanoseconds / least) + 1;
-      if (enough > 2) enough = round_up(enough, shape_.tile_rows);
       const double affordable = allowance / tuned::lane_timing_attempts / least;
+      const bool is_negligible = affordable > tuned::negligible_tiles * static_cast<double>(shape_.tile_rows);
+      if (enough > 2 || is_negligible) enough = round_up(enough, shape_.tile_rows);
       Index rows = static_cast<Index>(std::min(affordable, static_cast<double>(std::min(enough, most_rows_))));
       if (rows > shape_.tile_rows) rows -= rows % shape_.tile_rows;
       if (rows == 0) break;

@@ -34,6 +34,8 @@ expect_error(cpp integer_total_of_floats "a float needs a float total")
 expect_error(cpp select_without_maybe "select needs a step")
 expect_error(cpp backward_inside_zip "go around the zip")
 expect_error(cpp starts_without_batch "only a batch has")
+expect_error(cpp tolerance_on_hidden_floats "a tolerance must see")
+expect_error(cpp scan_truncates "an integer would truncate")
 expect_error(cpp fast_math "-ffast-math" -ffast-math)
 
 if(SPECWAVE_CUDA)

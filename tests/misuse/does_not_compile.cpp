@@ -2,6 +2,7 @@
 #include <specwave/specwave.hpp>
 
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,10 @@ int main() {
   solve_into(Cpu{}, Good{}, 0.F, input, specwave::select(hits));
 #elif defined(CASE_backward_inside_zip)
   zip(input, backward(input));
+#elif defined(CASE_tolerance_on_hidden_floats)
+  solve(Cpu{}, with_tolerance([](std::optional<float>& x, float a) { x = a; }, {}), std::nullopt, input);
+#elif defined(CASE_scan_truncates)
+  affine_scan(Cpu{}, 0.5F, 0, std::vector{1, 2});
 #elif defined(CASE_starts_without_batch)
   solve(Cpu{}, Good{}, per_series(input), input);
 #else

@@ -46,15 +46,15 @@ struct Feeds {
   std::vector<Feed> calls;
   specwave::Options options;
 
-  Feeds(Draw& draw, Index most_rows, bool is_batch, bool may_stream_backward = true) {
+  Feeds(Draw& draw, Index most_rows, bool is_batch, bool has_shared_and_numbers = false) {
     const Index series = is_batch ? 1 + draw.length(draw.one_in(2) ? 8 : most_rows / 8) : 1;
     const bool backward = draw.one_in(3);
-    const int count = draw.one_in(2) || (backward && !may_stream_backward) ? 1 : 2 + draw.below(3);
+    const int count = draw.one_in(2) || (backward && has_shared_and_numbers) ? 1 : 2 + draw.below(3);
     Index rows = 0;
     for (int call = 0; call < count; ++call) {
       Feed& feed = calls.emplace_back(Feed{.backward = backward});
       const Index usual = draw.rows(most_rows / count) / series;
-      const int kind = draw.below(3);
+      const int kind = has_shared_and_numbers && call + 1 < count ? 0 : draw.below(3);
       for (Index s = 0; s < series; ++s) {
         const Index uneven = kind == 1 ? draw.length(2 * usual)
                                        : draw.length(draw.one_in(static_cast<int>(series)) ? most_rows / 2 : usual);
@@ -106,7 +106,7 @@ T lagged(const std::vector<T>& earlier, Index rows, T now, T fill) {
   return std::ssize(earlier) < rows ? fill : earlier[earlier.size() - static_cast<std::size_t>(rows)];
 }
 
-/// Adds floats in the documented order: 64 rows, 128 of those, 128 of those, and those one by one.
+/// Adds floats in the documented order: 64 rows, then 32 of those, three times over, and those one by one.
 class TreeSum {
  public:
   /// Returns the running sum.
@@ -115,17 +115,17 @@ class TreeSum {
     const float running = total();
     ++rows_;
     Index period = 64;
-    for (int level = 0; level < 3 && rows_ % period == 0; ++level, period *= 128) {
+    for (int level = 0; level < 4 && rows_ % period == 0; ++level, period *= 32) {
       levels_[level + 1] += levels_[level];
       levels_[level] = 0;
     }
     return running;
   }
 
-  float total() const { return levels_[3] + levels_[2] + levels_[1] + levels_[0]; }
+  float total() const { return levels_[0] + levels_[1] + levels_[2] + levels_[3] + levels_[4]; }
 
  private:
-  float levels_[4] = {};
+  float levels_[5] = {};
   Index rows_ = 0;
 };
 
