@@ -35,7 +35,7 @@ struct Coordinates<Vector> : Coordinates<std::array<typename Vector::Scalar, Vec
 template <class Vector>
 SPECWAVE_FN SPECWAVE_INLINE decltype(auto) coordinate(Vector& vector, [[maybe_unused]] int i) {
   if constexpr (!Coordinates<std::remove_const_t<Vector>>::is_vector) {
-    return (vector);
+    return vector;
   } else {
     return vector.data()[i];
   }

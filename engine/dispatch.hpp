@@ -29,12 +29,12 @@ constexpr bool compiles_kernels = true;
 constexpr bool compiles_kernels = false;
 #endif
 
-template <class HostBackend, class Call>
-typename Call::End dispatch(HostBackend& backend, const Call& call, Report& report) {
-  static_assert(std::is_same_v<HostBackend, Cpu> || std::is_same_v<HostBackend, Serial>,
+template <class SerialOrCpu, class Call>
+typename Call::End dispatch(SerialOrCpu& backend, const Call& call, Report& report) {
+  static_assert(std::is_same_v<SerialOrCpu, Cpu> || std::is_same_v<SerialOrCpu, Serial>,
                 "specwave: the first argument is the back end, not const: Serial, Cpu, Cuda or Auto");
   static_assert(!Call::has_device_range, "specwave: Cpu and Serial cannot reach device memory; use Cuda or Auto");
-  report.backend = std::is_same_v<HostBackend, Cpu> ? Backend::cpu : Backend::serial;
+  report.backend = std::is_same_v<SerialOrCpu, Cpu> ? Backend::cpu : Backend::serial;
   report.hardware = "scalar code";
   Host host(backend);
   return Driver(call, host).run(report);

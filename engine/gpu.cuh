@@ -44,7 +44,7 @@ class Gpu final : public Transfer {
   }
 
   /// Earlier work in the caller's stream may still be filling pinned memory.
-  Host<Cpu>& host() {
+  HostWorkspace& host() {
     device_.wait(Device::Queue::work);
     return host_;
   }
@@ -169,7 +169,7 @@ class Gpu final : public Transfer {
   Cuda& backend_;
   Device& device_;
   Cpu cpu_;
-  Host<Cpu> host_{cpu_};
+  HostWorkspace host_{cpu_};
 };
 
 }  // namespace specwave::detail::gpu

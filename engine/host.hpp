@@ -31,16 +31,16 @@ using CpuKernel =
 /// Throws std::logic_error, naming the compiler flag.
 [[noreturn]] void refuse_contraction();
 
-/// `Backend` is Serial or Cpu.
-template <class Backend>
-class Host final : public Workspace {
+/// All that a processor does but solving.
+class HostWorkspace : public Workspace {
  public:
   static constexpr bool moves_host_data = false;
 
   /// The `for_each` items among which a group's 64 rows are best shared out.
   static constexpr int threads_per_group = 1;
 
-  explicit Host(Backend& backend) : backend_(backend) {}
+  explicit HostWorkspace(HostBackend& backend) : backend_(backend) {}
+  virtual ~HostWorkspace() = default;
 
   Extent read(const Extent& values, Contents /*contents*/) override { return values; }
   Extent write(const Extent& values, Contents /*contents*/) override { return values; }
@@ -52,38 +52,14 @@ class Host final : public Workspace {
   static void check_reachable(std::span<const Use> /*uses*/) {}
 
   /// A processor for host memory.
-  Host& host() { return *this; }
-
-  /// Solves the loop, adds to the report, and returns the end state unless the loop stores its ends. If no kernel of
-  /// this chunk follows, the outputs may leave with it.
-  template <class Loop>
-  auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/) {
-    // Flags belong to the caller's file, so the check has to be compiled there, with the kernel.
-    bool contracts = false;
-    cpu::run_scalar(backend_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
-      const volatile RoundingProbe probe;
-      contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
-    });
-    if (contracts) refuse_contraction();
-
-    const CpuKernel<Loop> kernel(loop, backend_.instruction_set());
-    [[maybe_unused]] const std::byte* const end = backend_.run(kernel, options, prior_of(loop), report);
-    if constexpr (!Loop::has_stops) return kernel.read_state(end);
-  }
-
-  /// Whether `loop`, which does not forget, gains by a `first` that makes it.
-  template <class First, class Loop>
-  bool gains_by_running_first(const First& first, const Loop& loop) {
-    const InstructionSet set = backend_.instruction_set();
-    return backend_.gains_by_running_first(CpuKernel<First>(first, set), CpuKernel<Loop>(loop, set));
-  }
+  HostWorkspace& host() { return *this; }
 
   /// Calls `visit(item)` for the items below `count`, in any order. Each takes about as long as `values_each`
   /// additions.
   template <class Visit>
   void for_each(Index count, Index values_each, const Visit& visit) {
     in_parts(count, values_each, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {
-      const Visit own = visit;
+      const Visit own = visit;  // NOLINT(performance-unnecessary-copy-initialization): no store can change a copy
       for (Index item = first; item < end; ++item) own(item);
     });
   }
@@ -118,8 +94,42 @@ class Host final : public Workspace {
     cpu::run_in_parts(count, least_items, backend_.most_threads(), std::ref(part));
   }
 
-  Backend& backend_;
+  HostBackend& backend_;
   std::size_t scratches_ = 0;
+};
+
+/// `Backend` is Serial or Cpu.
+template <class Backend>
+class Host final : public HostWorkspace {
+ public:
+  explicit Host(Backend& backend) : HostWorkspace(backend), solver_(backend) {}
+
+  /// Solves the loop, adds to the report, and returns the end state unless the loop stores its ends. If no kernel of
+  /// this chunk follows, the outputs may leave with it.
+  template <class Loop>
+  auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/) {
+    // Flags belong to the caller's file, so the check has to be compiled there, with the kernel.
+    bool contracts = false;
+    cpu::run_scalar(solver_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
+      const volatile RoundingProbe probe;
+      contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
+    });
+    if (contracts) refuse_contraction();
+
+    const CpuKernel<Loop> kernel(loop, solver_.instruction_set());
+    [[maybe_unused]] const std::byte* const end = solver_.run(kernel, options, prior_of(loop), report);
+    if constexpr (!Loop::has_stops) return kernel.read_state(end);
+  }
+
+  /// Whether `loop`, which does not forget, gains by a `first` that makes it.
+  template <class First, class Loop>
+  bool gains_by_running_first(const First& first, const Loop& loop) {
+    const InstructionSet set = solver_.instruction_set();
+    return solver_.gains_by_running_first(CpuKernel<First>(first, set), CpuKernel<Loop>(loop, set));
+  }
+
+ private:
+  Backend& solver_;
 };
 
 }  // namespace specwave::detail

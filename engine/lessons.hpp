@@ -14,7 +14,7 @@ namespace specwave::detail {
 
 /// Tells one loop from another. A wrong answer only costs time, so the step's first bytes are enough.
 struct LoopIdentity {
-  const std::type_info* type = nullptr;
+  const void* type = nullptr;  ///< the address of its std::type_info
   std::size_t step_hash = 0;
 };
 
@@ -36,7 +36,7 @@ class Lessons {
   }
 
  private:
-  std::map<const std::type_info*, std::pair<std::size_t, Lesson>> lessons_;
+  std::map<const void*, std::pair<std::size_t, Lesson>> lessons_;
 };
 
 }  // namespace specwave::detail

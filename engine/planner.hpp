@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace specwave::detail {
 
@@ -108,7 +107,7 @@ class Planner {
         std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
     if (series.are_equal) {
-      const Index aligned = std::lcm(series.longest, capacity_.tile_rows);
+      const Index aligned = least_common_multiple(series.longest, capacity_.tile_rows);
       // As in `best_block_rows`, an odd number is kinder to the caches.
       block_rows = 16 * aligned <= block_rows
                        ? (ceil_div(block_rows, aligned) | 1) * aligned
@@ -137,6 +136,17 @@ class Planner {
   }
 
  private:
+  /// std::lcm compiles for the device, but gives wrong answers there.
+  SPECWAVE_FN static Index least_common_multiple(Index a, Index b) {
+    Index divisor = a;
+    for (Index rest = b; rest != 0;) {
+      const Index next = divisor % rest;
+      divisor = rest;
+      rest = next;
+    }
+    return a / divisor * b;
+  }
+
   SPECWAVE_FN Window cut(Index first_row, Index rows, Index block_rows) const {
     return {.first_row = first_row,
             .rows = rows,

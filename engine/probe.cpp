@@ -78,8 +78,8 @@ void measure_forgetting(const cpu::Kernel& kernel, const StateLayout& layout, Pr
 }
 
 /// The least of a few runs, of which the first also pays for fresh pages and threads.
-template <class HostBackend>
-double nanoseconds_on(HostBackend& backend, const cpu::Kernel& kernel, const Prior& prior) {
+template <class SerialOrCpu>
+double nanoseconds_on(SerialOrCpu& backend, const cpu::Kernel& kernel, const Prior& prior) {
   double least = std::numeric_limits<double>::infinity();
   const Stopwatch total;
   for (int run = 0; run < 2 || total.nanoseconds() < tuning::probe_timing_nanoseconds; ++run) {

@@ -106,7 +106,7 @@ struct ComposeCandidates {
 
   SPECWAVE_FN static Value identity() {
     Value map{};
-    for (std::uint8_t i = 0; i < kCount; ++i) map[i] = i;
+    for (std::size_t i = 0; i < kCount; ++i) map[i] = static_cast<std::uint8_t>(i);
     return map;
   }
 

@@ -95,7 +95,7 @@ struct AddEarlierGroups {
     const auto add_earlier = [&](T& sum) SPECWAVE_INLINE_LAMBDA {
       T all = sum;
       SPECWAVE_UNROLL
-      for (int level = 0; level < max_tree_levels; ++level) all = Plus{}(earlier[level], all);
+      for (const T in_node : earlier) all = Plus{}(in_node, all);
       sum = all;
     };
     const Column<T> own{rows.data + (group.begin + item % kThreads) * rows.stride, kThreads * rows.stride};

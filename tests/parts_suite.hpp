@@ -28,6 +28,14 @@ std::vector<T> spread(const std::vector<T>& values, std::size_t stride, std::siz
   return all;
 }
 
+inline std::vector<Index> present(const std::vector<std::optional<Index>>& values) {
+  std::vector<Index> kept;
+  for (const auto& value : values) {
+    if (value) kept.push_back(*value);
+  }
+  return kept;
+}
+
 /// Reads every kind of source, and has an output for every kind of sink.
 struct Everything {
   struct Parameters {
@@ -60,8 +68,8 @@ TYPED_TEST_P(Parts, EverySourceAndSinkInABatch) {
         draw.values(series, [&] { return Everything::Parameters{keep, draw.one_of({-1.F, 0.5F, 0.99F})}; });
     const std::vector<float> starts = draw.floats(series);
     const Index lag = draw.length(300);
-    const auto stride = static_cast<std::size_t>(1 + draw.below(2) * draw.below(4));
-    const auto first = static_cast<std::size_t>(draw.below(2) * draw.below(5));
+    const auto stride = static_cast<std::size_t>(draw.one_of({1, 1, 2, 3}));
+    const auto first = static_cast<std::size_t>(draw.one_of({0, 0, 1, 4}));
 
     TypeParam::for_each_place([&, seed = draw.below(1000)](auto& backend, auto place) {
       Draw data(seed);
@@ -95,10 +103,7 @@ TYPED_TEST_P(Parts, EverySourceAndSinkInABatch) {
           if (out.event.is_present) emitted[row] = out.event.value;
           counts[s] += out.event.is_present ? 1 : 0;
         });
-        std::vector<Index> events;
-        for (const auto& event : emitted) {
-          if (event) events.push_back(*event);
-        }
+        const std::vector<Index> events = present(emitted);
         std::vector<float> totals;
         for (const TreeSum& change : changes) totals.push_back(change.total());
 

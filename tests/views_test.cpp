@@ -192,7 +192,7 @@ TEST_F(ViewRefusal, MismatchedLengths) {
 }
 
 TEST_F(ViewRefusal, BadOffsets) {
-  const auto with = [&](std::vector<int> offsets) {
+  const auto with = [&](const std::vector<int>& offsets) {
     return [=, this] { solve_into(cpu, add, 0, batch(input, offsets), output); };
   };
   EXPECT_THAT(with({0, 7, 4, 2, 10}), refuses("must ascend, but offsets[2] is 4 after 7"));

@@ -50,8 +50,8 @@ class Table {
 
   /// The last `kInexact` arrays are float totals or follow a tolerance, and so are not the plain loop's.
   template <std::size_t kInexact = 0, class... T, class Plain, class Solve>
-  void add(const std::string& name, specwave::Index rows, std::tuple<std::vector<T>...> given, const Plain& plain,
-           const Solve& solve) {
+  void add(const std::string& name, specwave::Index rows, const std::tuple<std::vector<T>...>& given,
+           const Plain& plain, const Solve& solve) {
     if (name.find(settings_.filter) == std::string::npos) return;
     is_empty_ = false;
     const auto solver = [&](auto& backend, auto& arrays, const specwave::Options& options = {}) {

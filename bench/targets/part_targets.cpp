@@ -37,7 +37,7 @@ struct InHostMemory {
   template <class T>
   using Vector = std::vector<T>;
 
-  static const std::vector<float>& fetch(const std::vector<float>& values) { return values; }
+  static std::vector<float> fetch(const std::vector<float>& values) { return values; }
 };
 
 /// `solve(backend, a, b, offsets, output)` is held against the plain solve, which moves 8 bytes a row.
@@ -49,9 +49,9 @@ void add_parts(const std::string& place, Index all_rows, const MakeBackend& make
       const std::vector<float> a = uniform_input(static_cast<std::size_t>(rows));
       const std::vector<float> b(a.rbegin(), a.rend());
       const std::vector<Index> offsets = ragged_offsets(rows, mean_length);
-      const typename Memory::template Vector<float> placed_a = a;
-      const typename Memory::template Vector<float> placed_b = b;
-      const typename Memory::template Vector<Index> placed_offsets = offsets;
+      const typename Memory::template Vector<float> placed_a(a.begin(), a.end());
+      const typename Memory::template Vector<float> placed_b(b.begin(), b.end());
+      const typename Memory::template Vector<Index> placed_offsets(offsets.begin(), offsets.end());
       typename Memory::template Vector<float> plain_output(a.size());
       typename Memory::template Vector<float> output(a.size());
       auto backend = make_backend();

@@ -25,8 +25,8 @@ namespace {
 constexpr float factor = 0.9999F;
 
 /// The peers round differently, and must only be near.
-bool is_near(const std::vector<float>& got, const std::vector<float>& want) {
-  return std::ranges::equal(got, want, [](float a, float b) { return std::abs(a - b) <= 1e-2F * std::abs(b); });
+bool is_near(const std::vector<float>& theirs, const std::vector<float>& ours) {
+  return std::ranges::equal(theirs, ours, [](float a, float b) { return std::abs(a - b) <= 1e-2F * std::abs(b); });
 }
 
 std::vector<float> scanned_serially(const std::vector<float>& input) {

@@ -83,7 +83,8 @@ class Tile {
   }
 
  private:
-  static constexpr std::size_t run_bytes = kRows * sizeof(T);
+  static constexpr std::size_t value_bytes = sizeof(T);
+  static constexpr std::size_t run_bytes = kRows * value_bytes;
   static constexpr std::size_t pitch = tile_pitch(run_bytes);
 
   template <class Element, class Unit>
@@ -91,7 +92,7 @@ class Tile {
 
   /// Reverses this thread's first `rows` values: a piece at a time if they are whole pieces.
   __device__ SPECWAVE_INLINE void mirror(int rows) const {
-    constexpr int per_piece = sizeof(Piece) % sizeof(T) == 0 ? sizeof(Piece) / sizeof(T) : 1;
+    constexpr int per_piece = sizeof(Piece) % value_bytes == 0 ? sizeof(Piece) / value_bytes : 1;
     if (per_piece > 1 && rows % per_piece == 0) return mirror_units<per_piece, sizeof(Piece)>(rows / per_piece);
     mirror_units<1, alignof(T)>(rows);
   }

@@ -81,9 +81,9 @@ template <class Backend, class Step, class Start>
 auto solver_of(const Feeds& feeds, Backend& backend, const Step& step, const Start& start) {
   return [&feeds, &backend, step, start, stream = specwave::Stream(backend, step, start, feeds.options)](
              const Feed& feed, const auto& input, auto&& output) mutable {
-    const auto run = feeds.is_stream()
-                         ? stream.feed_into(directed(feed, input), output)
-                         : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
+    auto run = feeds.is_stream()
+                   ? stream.feed_into(directed(feed, input), output)
+                   : specwave::solve_into(backend, step, start, directed(feed, input), output, feeds.options);
     EXPECT_EQ(run.report.rows, static_cast<Index>(feed.rows()));
     EXPECT_GE(run.report.rows_reexecuted(), 0) << run.report;
     return run;
