@@ -3,6 +3,7 @@
 
 #include <specwave/engine/affine.hpp>
 #include <specwave/engine/auto.hpp>
+#include <specwave/engine/borrow.hpp>
 #include <specwave/engine/columns.hpp>
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
@@ -13,3 +14,4 @@
 #include <specwave/engine/rules.hpp>
 #include <specwave/engine/solve.hpp>
 #include <specwave/engine/stream.hpp>
+#include <specwave/kernels/wide.hpp>

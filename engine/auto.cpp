@@ -16,6 +16,8 @@ namespace {
 
 namespace tuning = detail::tuning;
 
+constexpr const char* lacks_mode = "the GPU lacks the caller's floating-point mode";
+
 /// The GPU rounds to nearest and keeps denormals.
 bool has_default_floating_point_mode() {
   const volatile detail::RoundingProbe probe;
@@ -29,12 +31,26 @@ Cuda& Auto::cuda() {
   return *cuda_;
 }
 
+std::string Auto::why_stay(double gain) {
+  if (!why_no_device_.empty()) return why_no_device_;
+  if (!has_default_floating_point_mode()) return lacks_mode;
+  if (gain <= 0) return "the launch and the transfers would cost more than the GPU gains";
+  if (cuda_) return {};
+
+  // Starting CUDA pays once the calls so far would together have gained as much.
+  if (forgone_nanoseconds_ + gain < tuning::cuda_start_nanoseconds) {
+    forgone_nanoseconds_ += gain;
+    return "starting CUDA would cost more than the GPU gains";
+  }
+  return why_no_device_ = detail::gpu::why_no_device();
+}
+
 Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const Question& question) {
   last_ = {};
   const Index rows = kernel.rows();
   if (!why_no_device_.empty()) return {false, why_no_device_, 0};
   if (rows < tuning::min_speculated_rows) return {false, "too few rows for the GPU", 0};
-  if (!has_default_floating_point_mode()) return {false, "the GPU lacks the caller's floating-point mode", 0};
+  if (!has_default_floating_point_mode()) return {false, lacks_mode, 0};
 
   History& history = histories_.of(question.loop);
   const bool is_alike = 4 * std::abs(rows - history.rows) <= rows;
@@ -89,13 +105,7 @@ Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& q
   const double expected_gain = gain(assumed);
   const double ratio = estimate.cpu(assumed) / (estimate.cpu(assumed) - expected_gain);
   history.is_close = cuda_ && std::max(ratio, 1 / ratio) < tuning::close_estimates;
-  if (expected_gain <= 0) return stay("the launch and the transfers would cost more than the GPU gains");
-
-  // Starting CUDA pays once the calls so far would together have gained as much.
-  if (!cuda_ && forgone_nanoseconds_ + expected_gain < tuning::cuda_start_nanoseconds) {
-    forgone_nanoseconds_ += expected_gain;
-    return stay("starting CUDA would cost more than the GPU gains");
-  }
+  if (std::string why = why_stay(expected_gain); !why.empty()) return stay(std::move(why));
 
   // Then by the data, unless the GPU would win even serially, or seams make the loop forget.
   if (gain(std::nullopt) <= 0 && question.prior.forgetting == 0) {
@@ -106,9 +116,6 @@ Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& q
     history.is_close = history.is_close && forgetting;
     if (gain(forgetting) <= 0) return stay("the loop forgets too slowly for the GPU");
   }
-
-  if (!cuda_) why_no_device_ = detail::gpu::why_no_device();
-  if (!why_no_device_.empty()) return stay(why_no_device_);
   return {true, "the gain beats the launch and the transfers", trial_rows};
 }
 

@@ -27,6 +27,9 @@ class Auto {
   /// Throws CudaError if there is no device.
   Cuda& cuda();
 
+  /// Why work that the GPU would finish `gain` nanoseconds sooner has to stay on the CPU, or nothing if it need not.
+  std::string why_stay(double gain);
+
   struct Question {
     detail::LoopIdentity loop;
     detail::gpu::RowModel gpu_row;

@@ -18,11 +18,12 @@ struct Counts {
   Index rounds = 0;           ///< a window's first run and each repair of it
   Index rounds_that_threw = 0;  ///< from a state that the loop itself never reached
 
-  Index rows_executed = 0;    ///< `rows`, re-executed rows, warm-up and trials
-  Index rows_serial = 0;      ///< one after another, outside any window
-  Index rows_by_series = 0;   ///< in whole series of a batch, which ran at once and needed no guess
-  Index rows_warming_up = 0;  ///< in all blocks
-  Index rows_in_trials = 0;   ///< run only to time the step, to test a guess, or to prepare candidates or a tolerance
+  Index rows_executed = 0;      ///< `rows`, re-executed rows, warm-up and trials
+  Index rows_serial = 0;        ///< one after another, outside any window
+  Index rows_by_series = 0;     ///< in whole series of a batch, which ran at once and needed no guess
+  Index rows_by_wavefront = 0;  ///< of a `wavefront`, outside any window
+  Index rows_warming_up = 0;    ///< in all blocks
+  Index rows_in_trials = 0;     ///< run only to time the step, to test a guess, or to prepare candidates or a tolerance
 
   Index repairs = 0;             ///< blocks run again
   Index repairs_met = 0;         ///< repairs that met the block's earlier trajectory, and stopped there

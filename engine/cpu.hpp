@@ -30,6 +30,7 @@ class HostBackend {
     if (number >= scratches_.size()) scratches_.resize(number + 1);
     return scratches_[number];
   }
+  cpu::Scratch& lent() { return lent_; }
 
  protected:
   HostBackend(std::optional<int> most_threads, InstructionSet set)
@@ -39,6 +40,7 @@ class HostBackend {
   std::optional<int> most_threads_;
   InstructionSet instruction_set_;
   std::vector<cpu::Scratch> scratches_;
+  cpu::Scratch lent_;
 };
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <specwave/kernels/cuda/model.hpp>
 
 #include <array>
+#include <stdexcept>
 
 namespace specwave {
 
@@ -16,6 +17,12 @@ detail::Tally* Cuda::tallies() {
     tallies_ = reinterpret_cast<detail::Tally*>(memory);
   }
   return tallies_;
+}
+
+void detail::gpu::refuse_rounding() {
+  throw std::logic_error(
+      "specwave: this file's device code fuses operations or flushes denormals, which changes results; compile it "
+      "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
 }
 
 }  // namespace specwave

@@ -38,4 +38,10 @@ class Cuda {
   std::unique_ptr<detail::gpu::Device> device_;
 };
 
+namespace detail::gpu {
+
+/// Throws std::logic_error, naming the compiler flags.
+[[noreturn]] void refuse_rounding();
+
+}  // namespace detail::gpu
 }  // namespace specwave

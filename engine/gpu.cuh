@@ -20,7 +20,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <span>
-#include <stdexcept>
 #include <string>
 
 namespace specwave::detail::gpu {
@@ -152,11 +151,7 @@ class Gpu final : public Transfer {
     device_.launch(kernel, &launch,
                    {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
     launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete);
-    if (!outcome->rounds_exactly) {
-      throw std::logic_error(
-          "specwave: this file's device code fuses operations or flushes denormals, which changes results; compile it "
-          "with --fmad=false, as linking specwave::specwave does, and without --use_fast_math or --ftz=true");
-    }
+    if (!outcome->rounds_exactly) refuse_rounding();
     backend_.tally_turn = outcome->tally_turn;
     experience.learn(plan, outcome->counts, outcome->forgetting, watch.nanoseconds());
 

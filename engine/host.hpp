@@ -31,6 +31,17 @@ using CpuKernel =
 /// Throws std::logic_error, naming the compiler flag.
 [[noreturn]] void refuse_contraction();
 
+/// Flags belong to the caller's file, so this has to be compiled there, for one of its own types.
+template <class CallersType>
+void check_contraction(InstructionSet set) {
+  bool contracts = false;
+  cpu::run_scalar(set, [&]() SPECWAVE_INLINE_LAMBDA {
+    const volatile RoundingProbe probe;
+    contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
+  });
+  if (contracts) refuse_contraction();
+}
+
 /// All that a processor does but solving.
 class HostWorkspace : public Workspace {
  public:
@@ -45,9 +56,10 @@ class HostWorkspace : public Workspace {
   Extent read(const Extent& values, Contents /*contents*/) override { return values; }
   Extent write(const Extent& values, Contents /*contents*/) override { return values; }
   void prefetch(const Extent& /*rows*/) override {}
-  std::byte* scratch(std::size_t bytes) override { return backend_.scratch(scratches_++).reserve(bytes); }
+  std::byte* scratch(std::size_t bytes) override { return backend_.scratch(take_scratch_number()).reserve(bytes); }
+  void send(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
   void fetch(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
-  void finish_chunk(bool /*is_last*/) override { scratches_ = 0; }
+  void finish_chunk(bool /*is_last*/) override { free_scratches(); }
 
   static void check_reachable(std::span<const Use> /*uses*/) {}
 
@@ -95,7 +107,6 @@ class HostWorkspace : public Workspace {
   }
 
   HostBackend& backend_;
-  std::size_t scratches_ = 0;
 };
 
 /// `Backend` is Serial or Cpu.
@@ -108,14 +119,7 @@ class Host final : public HostWorkspace {
   /// this chunk follows, the outputs may leave with it.
   template <class Loop>
   auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/) {
-    // Flags belong to the caller's file, so the check has to be compiled there, with the kernel.
-    bool contracts = false;
-    cpu::run_scalar(solver_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
-      const volatile RoundingProbe probe;
-      contracts = RoundingProbe::contracts(probe.near_one, probe.its_square);
-    });
-    if (contracts) refuse_contraction();
-
+    check_contraction<Loop>(solver_.instruction_set());
     const CpuKernel<Loop> kernel(loop, solver_.instruction_set());
     [[maybe_unused]] const std::byte* const end = solver_.run(kernel, options, prior_of(loop), report);
     if constexpr (!Loop::has_stops) return kernel.read_state(end);

@@ -112,10 +112,7 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
   const auto& loop = launch.get_loop();
   if (false) check_loop_is_marked(loop);  // NOLINT(readability-simplify-boolean-expr)
 
-  const RoundingProbe& probe = launch.rounding;
-  const bool exact =
-      !RoundingProbe::contracts(probe.near_one, probe.its_square) && !RoundingProbe::flushes(probe.least_normal);
-  if (!exact) {
+  if (!launch.rounding.is_exact()) {
     if (is_first_thread()) launch.outcome->rounds_exactly = false;
     return;
   }

@@ -30,8 +30,8 @@ std::ostream& operator<<(std::ostream& out, Some some) {
 
 void print_speculation(std::ostream& out, const Report& report) {
   if (report.windows == 0) {
-    out << "blocks    none: " << (report.rows_by_series > 0 ? "whole series ran at once" : "every row ran serially")
-        << '\n';
+    const char* how = report.rows_by_series > 0 ? "whole series ran at once" : "every row ran serially";
+    out << "blocks    none: " << (report.rows_by_wavefront > 0 ? "the wavefront ran alone" : how) << '\n';
     return;
   }
   out << "blocks    " << report.blocks << " of up to " << Some{report.block_rows, "row"} << " in "
@@ -56,8 +56,9 @@ void print_speculation(std::ostream& out, const Report& report) {
 Counts& Counts::operator+=(const Counts& other) {
   for (Index Counts::* const sum :
        {&Counts::rows, &Counts::windows, &Counts::blocks, &Counts::hits, &Counts::rounds, &Counts::rounds_that_threw,
-        &Counts::rows_executed, &Counts::rows_serial, &Counts::rows_by_series, &Counts::rows_warming_up,
-        &Counts::rows_in_trials, &Counts::repairs, &Counts::repairs_met, &Counts::rows_until_met}) {
+        &Counts::rows_executed, &Counts::rows_serial, &Counts::rows_by_series, &Counts::rows_by_wavefront,
+        &Counts::rows_warming_up, &Counts::rows_in_trials, &Counts::repairs, &Counts::repairs_met,
+        &Counts::rows_until_met}) {
     this->*sum += other.*sum;
   }
   max_rows_until_met = std::max(max_rows_until_met, other.max_rows_until_met);
@@ -90,6 +91,7 @@ std::ostream& operator<<(std::ostream& out, const Report& report) {
        << " again, " << report.rows_warming_up << " warming up, " << report.rows_in_trials << " in trials, "
        << report.rows_serial << " serially";
   if (report.rows_by_series > 0) text << ", " << report.rows_by_series << " in whole series";
+  if (report.rows_by_wavefront > 0) text << ", " << report.rows_by_wavefront << " by the wavefront alone";
   text << ")\n";
   if (report.largest_gap) text << "gap       " << std::scientific << *report.largest_gap << std::fixed << " at most\n";
   text << "time      " << Time{report.time()} << " (" << Time{report.compute_time} << " compute, "

@@ -18,6 +18,10 @@ struct RoundingProbe {
 
   /// True under --use_fast_math or --ftz=true.
   SPECWAVE_FN SPECWAVE_INLINE static bool flushes(float least_normal) { return least_normal * 0.5F == 0; }
+
+  SPECWAVE_FN SPECWAVE_INLINE bool is_exact() const {
+    return !contracts(near_one, its_square) && !flushes(least_normal);
+  }
 };
 
 }  // namespace specwave::detail

@@ -98,6 +98,7 @@ struct Source {
   using Value = InputFrom<kZipped, typename Leaves::Value...>;
   static constexpr std::size_t streamed_bytes = ((streams<Leaves> ? sizeof(typename Leaves::Value) : 0) + ...);
   static constexpr std::size_t widest_bytes = std::max({sizeof(typename Leaves::Value)...});
+  static constexpr bool reads_series = !(std::is_same_v<Leaves, ByRow<typename Leaves::Value>> && ...);
 
   std::tuple<Leaves...> leaves;
 

@@ -30,6 +30,22 @@ class Workspace {
   /// Uninitialised, and aligned to a cache line.
   virtual std::byte* scratch(std::size_t bytes) = 0;
 
+  /// The scratch memory that is taken during its lifetime serves again afterwards.
+  class Frame {
+   public:
+    explicit Frame(Workspace& workspace) : workspace_(workspace), scratches_(workspace.scratches_) {}
+    Frame(const Frame&) = delete;
+    Frame& operator=(const Frame&) = delete;
+    ~Frame() { workspace_.scratches_ = scratches_; }
+
+   private:
+    Workspace& workspace_;
+    std::size_t scratches_;
+  };
+
+  /// Copies from the host, after all kernels so far. `from` is free again at once.
+  virtual void send(void* to, const void* from, std::size_t bytes) = 0;
+
   /// Copies to the host, after all kernels so far.
   virtual void fetch(void* to, const void* from, std::size_t bytes) = 0;
 
@@ -37,6 +53,13 @@ class Workspace {
 
  protected:
   ~Workspace() = default;
+
+  /// Which of the back end's buffers is the next scratch memory.
+  std::size_t take_scratch_number() { return scratches_++; }
+  void free_scratches() { scratches_ = 0; }
+
+ private:
+  std::size_t scratches_ = 0;
 };
 
 }  // namespace specwave::detail

@@ -394,9 +394,37 @@ TYPED_TEST_P(Parts, BatchesOfEveryShapeWithDefaultOptions) {
   }
 }
 
+struct LeakyByNumber {
+  SPECWAVE_FN float operator()(float& level, float x, float keep, Index number) const {
+    return level = keep * level + x + static_cast<float>(number % 2);
+  }
+};
+
+TYPED_TEST_P(Parts, ShortEqualSeriesHaveTheirOwnStartsAndParameters) {
+  this->for_seeds(12, [](Draw& draw) {
+    const specwave::EqualLengths lengths{500 + draw.below(4000), 1 + draw.length(70)};
+    const std::vector<float> x = draw.floats(lengths.series * lengths.rows);
+    const std::vector<float> keeps = draw.floats(lengths.series);
+    const std::vector<float> starts = draw.floats(lengths.series);
+    const specwave::Options options = draw.one_in(2) ? draw.options(std::ssize(x)) : specwave::Options{};
+    std::vector<float> outputs(x.size());
+    std::vector<float> ends = starts;
+    for (std::size_t row = 0; row < x.size(); ++row) {
+      const std::size_t series = row / static_cast<std::size_t>(lengths.rows);
+      outputs[row] = LeakyByNumber{}(ends[series], x[row], keeps[series], static_cast<Index>(row) % lengths.rows);
+    }
+    TypeParam::for_each_backend([&](auto& backend) {
+      const auto input = specwave::batch(specwave::zip(x, specwave::per_series(keeps), specwave::row_number), lengths);
+      const auto result = specwave::solve(backend, LeakyByNumber{}, specwave::per_series(starts), input, options);
+      EXPECT_TRUE(are_same({result.outputs.begin(), result.outputs.end()}, outputs)) << result.report;
+      EXPECT_TRUE(are_same({result.end.begin(), result.end.end()}, ends)) << result.report;
+    });
+  });
+}
+
 REGISTER_TYPED_TEST_SUITE_P(Parts, EverySourceAndSinkInABatch, ZipsAndLagsInOneSeries,
                             FloatTotalsFillEveryLevelOfTheTree, CandidatesAreExactEvenIfSomeAreMissing,
                             CandidatesMakeEveryGuessHit, AGridWithAToleranceFollowsItsDefinition,
-                            BatchesOfEveryShapeWithDefaultOptions);
+                            BatchesOfEveryShapeWithDefaultOptions, ShortEqualSeriesHaveTheirOwnStartsAndParameters);
 
 }  // namespace test

@@ -146,6 +146,10 @@ class GridBody {
     for (std::size_t j = 0; j < width_; ++j) above_[j].set(lane, cells[j]);
   }
 
+  void set_all(const State& cells) {
+    for (int lane = 0; lane < kLanes; ++lane) set(lane, cells);
+  }
+
   template <class Reader>
   void run(const Reader& reader, const Piece& piece) {
     alignas(64) Lanes<Input, kLanes> spare;

@@ -55,8 +55,75 @@ class StopCalendar {
   std::uint64_t lanes_[64] = {};
 };
 
+/// Lanes in equally long series that all end at the same rows. They cross together, for little more than a row costs.
+template <class Loop, int kLanes>
+class InStep {
+ public:
+  InStep(const Loop& loop, const Stretch& stretch, Cursor* cursors)
+      : loop_(loop), cursors_(cursors), store_(stretch.store), stop_(cursors[0].stop - stretch.first_rows[0]) {
+    holds_ = is_possible && !loop.segments.batch.offsets;
+    for (int lane = 0; lane < kLanes && holds_; ++lane) {
+      holds_ = cursors[lane].stop - stretch.first_rows[lane] == stop_;
+      rows_left_ = std::min(rows_left_, loop.rows() - stretch.first_rows[lane]);
+    }
+  }
+
+  SPECWAVE_INLINE bool holds() const { return is_possible && holds_; }
+
+  /// The next stop, in rows of the stretch.
+  SPECWAVE_INLINE Index stop() const { return stop_; }
+
+  template <class Body, class Reader>
+  SPECWAVE_INLINE void cross([[maybe_unused]] Body& body, [[maybe_unused]] Reader& reader) {
+    if constexpr (is_possible) {
+      const auto& segments = loop_.segments;
+      if (store_ && segments.ends.column) {
+        for (int lane = 0; lane < kLanes; ++lane) segments.ends.store(series_of(lane), body.get(lane));
+      }
+      ++crossed_;
+      stop_ += segments.batch.longest;
+      if (segments.starts.column.stride == 0) {
+        body.set_all(segments.starts.load(0));
+      } else {
+        for (int lane = 0; lane < kLanes; ++lane) body.set(lane, segments.starts.load(series_of(lane)));
+      }
+      if constexpr (Loop::Source::reads_series) {
+        update_cursors();
+        for (int lane = 0; lane < kLanes; ++lane) reader.enter(lane);
+      }
+    }
+  }
+
+  /// Hands the lanes back to their cursors if the batch ends within a tile that ends after `rows`.
+  void begin_tile(Index rows) {
+    if (rows == rows_left_ && std::exchange(holds_, false)) update_cursors();
+  }
+
+ private:
+  static constexpr bool is_possible = Loop::has_stops && !Loop::has_seams && !Loop::Sink::has_sums;
+
+  SPECWAVE_INLINE Index series_of(int lane) const { return cursors_[lane].series.index + crossed_; }
+
+  SPECWAVE_INLINE void update_cursors() {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const Series series = loop_.segments.batch.series(series_of(lane));
+      cursors_[lane] = {series, series.end};
+    }
+    crossed_ = 0;
+  }
+
+  const Loop& loop_;
+  Cursor* cursors_;
+  bool store_;
+  bool holds_;
+  Index stop_;
+  Index rows_left_ = Cursor::never;  ///< of the batch, from the last lane's first row
+  Index crossed_ = 0;                ///< series since the cursors were right
+};
+
 /// `Body` holds the lanes' states and computes their rows:
-///   load(states), store(states), get(lane), set(lane, state), run(reader, piece), finish_tile(tile_row, rows).
+///   load(states), store(states), get(lane), set(lane, state), set_all(state), run(reader, piece),
+///   finish_tile(tile_row, rows).
 /// Unless `is_compiled_apart`, `run` is inlined into a kernel here.
 template <class Loop, class Body>
 void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretch, Body& body) {
@@ -65,6 +132,7 @@ void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretc
   for (int lane = 0; lane < lanes; ++lane) cursors[lane] = loop.cursor_at(stretch.first_rows[lane]);
   SourceReader<typename Loop::Source, lanes, Body::tile_rows> reader(loop.source, {set, stretch.first_rows, cursors});
   [[maybe_unused]] std::conditional_t<Loop::has_stops, StopCalendar, Discard> calendar;
+  InStep<Loop, lanes> in_step(loop, stretch, cursors);
 
   body.load(stretch.states);
   for (Index tile_row = 0; tile_row < stretch.rows; tile_row += Body::tile_rows) {
@@ -78,10 +146,15 @@ void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretc
         const auto note_stop = [&](int lane) SPECWAVE_INLINE_LAMBDA {
           calendar.add(lane, cursors[lane].stop - stretch.first_rows[lane] - tile_row, rows);
         };
-        for (int lane = 0; lane < lanes; ++lane) note_stop(lane);
+        for (int lane = 0; lane < lanes && !in_step.holds(); ++lane) note_stop(lane);
         for (int begin = 0, end = 0; begin < rows; begin = end) {
-          end = calendar.next(rows);
+          end = in_step.holds() ? static_cast<int>(std::min<Index>(in_step.stop() - tile_row, rows))
+                                : calendar.next(rows);
           run_piece(begin, end);
+          if (in_step.holds()) {
+            if (tile_row + end == in_step.stop()) in_step.cross(body, reader);
+            continue;
+          }
           for (std::uint64_t stopped = calendar.take(end); stopped != 0; stopped &= stopped - 1) {
             const int lane = std::countr_zero(stopped);
             auto carried = body.get(lane);
@@ -95,6 +168,7 @@ void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretc
         run_piece(0, rows);
       }
     };
+    in_step.begin_tile(tile_row + rows);
     reader.read_tile(tile_row, rows);
     if constexpr (Body::is_compiled_apart) {
       run_tile();

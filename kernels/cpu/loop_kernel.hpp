@@ -9,6 +9,7 @@
 #include <specwave/kernels/fields.hpp>
 #include <specwave/kernels/grid.hpp>
 #include <specwave/kernels/loop.hpp>
+#include <specwave/kernels/wide.hpp>
 
 #include <algorithm>
 #include <tuple>
@@ -35,7 +36,7 @@ class LoopKernel final : public Kernel {
   }
 
   void run_block(const Stretch& stretch) const override {
-    run_scalar(stretch.is_portable ? InstructionSet::baseline : instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
+    const auto run_rows = [&]() SPECWAVE_INLINE_LAMBDA {
       Local<typename Loop::Step> step = loop_.step;
       const auto source = loop_.source;
       const auto sink = loop_.sink;
@@ -55,7 +56,12 @@ class LoopKernel final : public Kernel {
         }
       }
       store_canonical(carried, stretch.states);
-    });
+    };
+    if constexpr (WideStep<typename Loop::Step>) {
+      run_vectorised(instruction_set(), run_rows);
+    } else {
+      run_scalar(stretch.is_portable ? InstructionSet::baseline : instruction_set(), run_rows);
+    }
   }
 
   void run_lanes([[maybe_unused]] const Stretch& stretch) const override {

@@ -13,10 +13,14 @@ namespace specwave::detail::cpu {
 
 void FreeMemory::operator()(std::byte* memory) const { std::free(memory); }
 
+std::size_t bytes_for(std::size_t count, std::size_t size) {
+  if (size > 0 && count > PTRDIFF_MAX / size) throw std::bad_array_new_length();
+  return count * size;
+}
+
 Memory allocate(std::size_t count, std::size_t size, std::size_t alignment) {
   constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-  if (count == 0 || size == 0) return nullptr;
-  if (count > PTRDIFF_MAX / size) throw std::bad_array_new_length();
+  if (bytes_for(count, size) == 0) return nullptr;
 
   // Faulting in small pages takes longer than computing a cheap loop's outputs.
   const bool is_large = count * size >= 2 * huge_page_bytes;

@@ -13,6 +13,9 @@ struct FreeMemory {
 };
 using Memory = std::unique_ptr<std::byte[], FreeMemory>;
 
+/// `count * size`. Throws std::bad_alloc if no memory could be that large.
+std::size_t bytes_for(std::size_t count, std::size_t size);
+
 /// Room for `count` values of `size` bytes, aligned at least to a cache line. Throws std::bad_alloc.
 Memory allocate(std::size_t count, std::size_t size, std::size_t alignment = cache_line_bytes);
 

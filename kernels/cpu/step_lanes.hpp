@@ -8,6 +8,7 @@
 #include <specwave/kernels/cpu/lockstep.hpp>
 #include <specwave/kernels/loop.hpp>
 #include <specwave/kernels/tuning.hpp>
+#include <specwave/kernels/wide.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -37,8 +38,8 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
 
  public:
   static constexpr int lanes =
-      std::max({sizeof(typename Loop::State), widest_bytes, sizeof(typename Sinks::Sum)...}) <=
-              tuning::cpu::max_lane_value_bytes
+      !WideStep<typename Loop::Step> && std::max({sizeof(typename Loop::State), widest_bytes,
+                                                  sizeof(typename Sinks::Sum)...}) <= tuning::cpu::max_lane_value_bytes
           ? lanes_for<typename Loop::State, typename Sources::Value..., typename Sinks::Stored...>
           : 1;
   static constexpr int tile_rows = tile_rows_for(
@@ -55,6 +56,9 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
   void store(std::byte* states) { state_mover_.store(states, 1, &states_); }
   SPECWAVE_INLINE Carried get(int lane) const { return states_.get(lane); }
   SPECWAVE_INLINE void set(int lane, const Carried& carried) { states_.set(lane, carried); }
+  SPECWAVE_INLINE void set_all(const Carried& carried) {
+    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { states_.set(lane, carried); });
+  }
 
   template <class Reader>
   SPECWAVE_INLINE void run(const Reader& reader, const Piece& piece) {

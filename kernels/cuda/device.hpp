@@ -53,7 +53,7 @@ class Device {
   int multiprocessors() const { return multiprocessors_; }
 
   /// The last three are pinned host memory, and the others lie on the device.
-  enum class Area { tallies, ledger, scratch, stage, bulk, pinned_outcome, pinned_stage, pinned_bulk };
+  enum class Area { tallies, ledger, scratch, lent, stage, bulk, pinned_outcome, pinned_stage, pinned_bulk };
 
   /// Buffer `number` of an area: at least `bytes` bytes, aligned to 256. What they held is lost if it has to grow.
   std::byte* reserve(Area area, std::size_t number, std::size_t bytes);

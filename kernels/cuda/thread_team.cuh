@@ -11,6 +11,7 @@
 #include <specwave/kernels/loop.hpp>
 #include <specwave/kernels/pass.hpp>
 #include <specwave/kernels/tuning.hpp>
+#include <specwave/kernels/wide.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -43,7 +44,7 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     if constexpr (is_grid<typename Loop::Step>) {
       if (Loop::Step::template has_fold<Input>) return 1;
     }
-    if (sizeof(State) > tuning::gpu::max_unrolled_state_bytes) return 1;
+    if (WideStep<typename Loop::Step> || sizeof(State) > tuning::gpu::max_unrolled_state_bytes) return 1;
     return std::min(output_rows, sizeof(State) <= 8 ? tuning::gpu::unrolled_scalar_rows : tuning::gpu::unrolled_rows);
   }();
 

@@ -87,7 +87,10 @@ void Transfer::prefetch(const Extent& rows) {
   if (std::ranges::find(known, rows, &Crossing::host) == known.end()) upload(1 - turn_, rows, Contents::rows);
 }
 
-std::byte* Transfer::scratch(std::size_t bytes) { return device_.reserve(Area::scratch, scratches_++, bytes); }
+std::byte* Transfer::scratch(std::size_t bytes) { return device_.reserve(Area::scratch, take_scratch_number(), bytes); }
+
+// The runtime has read pageable memory by the time that it returns.
+void Transfer::send(void* to, const void* from, std::size_t bytes) { device_.copy(Queue::work, to, from, bytes); }
 
 void Transfer::fetch(void* to, const void* from, std::size_t bytes) {
   queue(take_upload());
@@ -118,7 +121,8 @@ void Transfer::finish_chunk(bool is_last) {
 
   bulk_[turn_].inputs.clear();
   turn_ = 1 - turn_;
-  scratches_ = staged_inputs_.used = staged_inputs_.crossed = staged_outputs_.used = staged_outputs_.crossed = 0;
+  free_scratches();
+  staged_inputs_.used = staged_inputs_.crossed = staged_outputs_.used = staged_outputs_.crossed = 0;
   is_finished_ = is_last;
 }
 

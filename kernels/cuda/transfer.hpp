@@ -35,6 +35,7 @@ class Transfer : public Workspace {
   Extent write(const Extent& values, Contents contents) final;
   void prefetch(const Extent& rows) final;
   std::byte* scratch(std::size_t bytes) final;
+  void send(void* to, const void* from, std::size_t bytes) final;
   void fetch(void* to, const void* from, std::size_t bytes) final;
   void finish_chunk(bool is_last) final;
 
@@ -82,7 +83,6 @@ class Transfer : public Workspace {
   std::vector<Crossing> staged_;  ///< the outputs among them
   std::array<Bulk, 2> bulk_;
   std::size_t turn_ = 0;
-  std::size_t scratches_ = 0;
   bool is_finished_ = false;
   bool has_waited_for_caller_ = false;
   std::chrono::duration<double> time_{};
