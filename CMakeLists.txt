@@ -38,13 +38,19 @@ add_library(specwave STATIC
   engine/progress.cpp
   engine/report.cpp
   engine/stage.cpp
+  engine/wavefront/driver.cpp
+  engine/wavefront/grids.cpp
+  engine/wavefront/machine.cpp
+  engine/wavefront/row_blocks.cpp
   kernels/cpu/executor.cpp
   kernels/cpu/instruction_set.cpp
   kernels/cpu/lane_group.cpp
   kernels/cpu/memory.cpp
+  kernels/cpu/relay.cpp
   kernels/cpu/timing.cpp
   kernels/cpu/transpose.cpp
-  kernels/cpu/workers.cpp)
+  kernels/cpu/workers.cpp
+  kernels/wavefront/letter_table.cpp)
 add_library(specwave::specwave ALIAS specwave)
 specwave_own_target(specwave)
 set_target_properties(specwave PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,6 +1,8 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_library(PARASAIL_LIBRARY parasail REQUIRED)
+include(../tests/support/parasail.cmake)
 
 specwave_program(specwave_rates rates/main.cpp rates/rates.cpp
   PORTABLE rates/sizes.cpp rates/theory.cpp rates/workloads.cpp)
@@ -13,8 +15,9 @@ target_link_libraries(specwave_loops PRIVATE Eigen3::Eigen)
 target_compile_options(specwave_loops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
 
 specwave_program(specwave_targets targets/main.cpp targets/compare.cpp targets/loops.cpp targets/cpu_targets.cpp
-  PORTABLE targets/part_targets.cpp targets/planner_targets.cpp targets/scan_targets.cpp)
-target_link_libraries(specwave_targets PRIVATE benchmark::benchmark TBB::tbb)
+  targets/parasail.cpp
+  PORTABLE targets/part_targets.cpp targets/planner_targets.cpp targets/scan_targets.cpp targets/wavefront_targets.cpp)
+target_link_libraries(specwave_targets PRIVATE benchmark::benchmark parasail_scores TBB::tbb)
 if(SPECWAVE_CUDA)
   target_sources(specwave_targets PRIVATE targets/gpu_targets.cu)
   target_compile_definitions(specwave_targets PRIVATE SPECWAVE_BENCH_GPU)

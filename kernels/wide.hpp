@@ -4,6 +4,14 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/instruction_set.hpp>
 
+/// Goes before a loop around `for_each_column` that indexes the state. A GPU keeps that in registers only if the loop
+/// is unrolled, and a CPU's compiler keeps the columns there only if it is not.
+#ifdef __CUDA_ARCH__
+#define SPECWAVE_UNROLL_ON_GPU SPECWAVE_UNROLL
+#else
+#define SPECWAVE_UNROLL_ON_GPU
+#endif
+
 namespace specwave {
 
 /// Calls `body(column)` for the columns below kCount, which must not touch each other's memory. The CPU runs them in

@@ -2,9 +2,11 @@ find_package(GTest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 include(GoogleTest)
 
+include(support/parasail.cmake)
+
 function(specwave_tests target)
   specwave_program(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock Eigen3::Eigen TBB::tbb)
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock parasail_scores Eigen3::Eigen TBB::tbb)
   # nvcc remarks on annotations in Eigen's own headers.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
   gtest_discover_tests(${target} NO_PRETTY_TYPES NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
@@ -22,10 +24,12 @@ specwave_tests(cpu_tests
   report_test.cpp
   scheduler_test.cpp
   steps_test.cpp
-  views_test.cpp)
+  views_test.cpp
+  wavefront_test.cpp)
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
-  specwave_tests(cuda_tests affine_test.cu cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu)
+  specwave_tests(cuda_tests affine_test.cu cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu
+    wavefront_test.cu)
   specwave_program(with_gpu support/with_gpu.cpp)
 endif()
 

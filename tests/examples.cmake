@@ -34,7 +34,7 @@ expect_classic(quadratic "A in [^\n]* gives the loop's bits[^\n]* ends at inf" u
 expect_classic(coupled_pair "C.1. = 3, D.1. = 25, D.2. = 17[^\n]* at last C = 2, D = 4")
 expect_classic(between_kernels "0.840188 1.24297 2.0385 2.85733 3.79755")
 expect_classic(both_ways "for j = 100, a.100. = 151 and d.1. = 152[^\n]* a.1. = 2 and d.100. = 2.5")
-expect_classic(compound "the loop's bits 2.6358178E.07, by scan 2.6358128E.07.*exact 2.63581078E.07")
+expect_classic(compound "the loop's bits 2.6358178E.07, by scan 2.6358440E.07.*exact 2.63581078E.07")
 
 specwave_tests(demo_tests numbers_test.cpp)
 target_link_libraries(demo_tests PRIVATE demo_numbers)

@@ -16,14 +16,14 @@ constexpr double seconds_per_turn = 0.002;
 bool found_wrong = false;
 
 void measure(benchmark::State& state, const Comparison& comparison) {
-  comparison.baseline();
+  if (comparison.baseline) comparison.baseline();
   comparison.solve();
   Times baseline_times;
   Times solve_times;
   while (state.KeepRunning()) {
     double total = 0;
     for (int turn = 0; turn < least_turns || total < seconds_per_comparison; ++turn) {
-      total += baseline_times.take(comparison.baseline, seconds_per_turn);
+      if (comparison.baseline) total += baseline_times.take(comparison.baseline, seconds_per_turn);
       total += solve_times.take(comparison.solve, seconds_per_turn);
     }
     state.SetIterationTime(solve_times.median());
@@ -33,12 +33,13 @@ void measure(benchmark::State& state, const Comparison& comparison) {
     state.SkipWithError("the outputs differ from the plain loop's");
     return;
   }
-  const double ratio = baseline_times.median() / solve_times.median();
-  state.counters["baseline_us"] = baseline_times.median() * 1e6;
+  const double baseline_time = comparison.baseline ? baseline_times.median() : comparison.baseline_seconds;
+  const double ratio = baseline_time / solve_times.median();
+  state.counters["baseline_us"] = baseline_time * 1e6;
   state.counters["ratio"] = ratio;
   state.counters["target"] = comparison.target;
   if (comparison.target == 0) return;
-  const bool met = solve_times.median() <= baseline_times.median() / comparison.target + comparison.allowance;
+  const bool met = solve_times.median() <= baseline_time / comparison.target + comparison.allowance;
   state.SetLabel(met ? "met" : "MISSED");
 }
 

@@ -11,11 +11,12 @@
 namespace bench {
 
 struct Comparison {
-  std::function<void()> baseline;
+  std::function<void()> baseline{};
   std::function<void()> solve;
   std::function<bool()> is_right;  ///< checks the last solve's outputs
   double target = 0;               ///< the least baseline time / solve time; 0 if there is none
   double allowance = 0;            ///< seconds that the solve may take on top
+  double baseline_seconds = 0;     ///< stands for a baseline, where the target is a rate
 };
 
 /// Registers a benchmark. `prepare` makes the data, and passes what to time to its argument.
@@ -39,5 +40,6 @@ void add_gpu_targets();
 void add_part_targets();
 void add_scan_targets();
 void add_planner_targets();
+void add_wavefront_targets();
 
 }  // namespace bench

@@ -3,6 +3,8 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_scan.h>
+#include <algorithm>
+#include <cmath>
 
 #include <cmath>
 #include <cstring>
@@ -76,6 +78,41 @@ void parallel_affine_scan(float factor, std::span<const float> input, std::span<
     return Map{later.first * earlier.first, later.first * earlier.second + later.second};
   };
   tbb::parallel_scan(tbb::blocked_range<std::size_t>(0, input.size(), 1 << 14), Map{1, 0}, scan, compose);
+}
+
+void viterbi_loop(const MarkovData& data, std::uint8_t* __restrict predecessors, std::uint8_t* path) {
+  constexpr std::size_t states = MarkovData::states;
+  alignas(64) float entered[states][states];
+  alignas(64) float emitted[states][states];
+  alignas(64) float scores[states];
+  for (std::size_t i = 0; i < states * states; ++i) {
+    entered[i / states][i % states] = static_cast<float>(std::log(data.transitions[i]));
+    emitted[i % states][i / states] = static_cast<float>(std::log(data.emissions[i]));
+  }
+  for (std::size_t j = 0; j < states; ++j)
+    scores[j] = static_cast<float>(std::log(data.initial[j])) + emitted[data.symbols[0]][j];
+
+  for (std::size_t t = 1; t < data.symbols.size(); ++t) {
+    alignas(64) float best[states];
+    alignas(64) int from[states] = {};
+    float peak = scores[0];
+    for (std::size_t j = 0; j < states; ++j) best[j] = scores[0] + entered[0][j];
+    for (int i = 1; i < MarkovData::states; ++i) {
+      const float score = scores[i];
+      peak = std::max(peak, score);
+#pragma omp simd
+      for (std::size_t j = 0; j < states; ++j) {
+        const float candidate = score + entered[i][j];
+        from[j] = std::max(from[j], i & -static_cast<int>(candidate > best[j]));  // without a masked store's branch
+        best[j] = std::max(best[j], candidate);
+      }
+    }
+    const float* const emission = emitted[data.symbols[t]];
+    for (std::size_t j = 0; j < states; ++j) scores[j] = best[j] - peak + emission[j];
+    for (std::size_t j = 0; j < states; ++j) predecessors[t * states + j] = static_cast<std::uint8_t>(from[j]);
+  }
+  auto state = static_cast<std::uint8_t>(std::ranges::max_element(scores) - scores);
+  for (std::size_t t = data.symbols.size(); t-- > 0; state = predecessors[t * states + state]) path[t] = state;
 }
 
 }  // namespace bench

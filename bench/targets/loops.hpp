@@ -3,7 +3,9 @@
 
 #include "../workloads.hpp"
 
+#include <cstdint>
 #include <span>
+#include <vector>
 
 namespace bench {
 
@@ -23,5 +25,17 @@ void parallel_copy(std::span<const float> input, std::span<float> output);
 
 /// x = b + factor x by tbb::parallel_scan, in floats, with fused operations.
 void parallel_affine_scan(float factor, std::span<const float> input, std::span<float> output);
+
+/// Probabilities, row after row, and a sequence.
+struct MarkovData {
+  static constexpr int states = 32;  ///< and as many symbols
+  std::vector<double> initial;
+  std::vector<double> transitions;
+  std::vector<double> emissions;
+  std::vector<std::uint8_t> symbols;
+};
+
+/// In floats with the maximum subtracted, vectorised over the states.
+void viterbi_loop(const MarkovData& data, std::uint8_t* predecessors, std::uint8_t* path);
 
 }  // namespace bench

@@ -31,10 +31,12 @@ namespace detail::cpu {
 // `flatten` inlines all that a kernel calls, the user's step included, so that it is compiled for the same target.
 //
 // Before 12.3, g++ fuses neighbouring a * b - c and d * e + f when it vectorises them, even without contraction (GCC
-// bug 107647). There, kernels vectorise nothing but the loops over lanes, in which neighbours all do the same.
+// bug 107647). There, kernels vectorise nothing but the loops over lanes, in which neighbours all do the same. Two of
+// those that were jammed into one would no longer count.
 #if !defined(__clang__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
 #define SPECWAVE_VECTORISER_FUSES
-#define SPECWAVE_KERNEL flatten, noinline, optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize")
+#define SPECWAVE_KERNEL \
+  flatten, noinline, optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize", "no-loop-unroll-and-jam")
 #else
 #define SPECWAVE_KERNEL flatten, noinline
 #endif

@@ -18,13 +18,13 @@ template <class T, int kLanes>
 struct Lanes {
   alignas(lane_multiple) std::byte bytes[sizeof(T) * kLanes];
 
-  SPECWAVE_INLINE T get(int lane) const {
+  SPECWAVE_INLINE T get(Index lane) const {
     T value;
     for_each_leaf(value, Copy<const std::byte>{bytes, static_cast<std::size_t>(lane)});
     return value;
   }
 
-  SPECWAVE_INLINE void set(int lane, T value) {
+  SPECWAVE_INLINE void set(Index lane, T value) {
     for_each_leaf(value, Copy<std::byte>{bytes, static_cast<std::size_t>(lane)});
   }
 
@@ -67,8 +67,8 @@ template <class T, int kLanes>
 struct Lanes<T, kLanes> {
   T values[kLanes];
 
-  SPECWAVE_INLINE T get(int lane) const { return values[lane]; }
-  SPECWAVE_INLINE void set(int lane, T value) { values[lane] = value; }
+  SPECWAVE_INLINE T get(Index lane) const { return values[lane]; }
+  SPECWAVE_INLINE void set(Index lane, T value) { values[lane] = value; }
 };
 
 /// Moves runs of T between memory and an array of Lanes: by shuffles where all leaves are words of one size.

@@ -220,6 +220,8 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
   /// Runs kCount rows from `done` rows into the tile at `row`. All loads come first, so that they merge into pieces.
   template <int kCount>
   __device__ SPECWAVE_INLINE void compute_rows(Carried& carried, const Run& run, Index row, int done) const {
+    // Keeps the compiler from loading all of a wide step's tables before the loop, only to spill them.
+    if constexpr (WideStep<typename Loop::Step>) asm volatile("" : : : "memory");
     Input inputs[kCount];
     for_each_number<sizeof...(Sources)>([&](auto leaf) { read<decltype(leaf)::value>(run, row, done, inputs); });
     SPECWAVE_UNROLL

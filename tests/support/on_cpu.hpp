@@ -53,6 +53,12 @@ struct OnCpu {
     for_each_cpu(check);
   }
 
+  template <class Check>
+  static void with_all_threads(const Check& check) {
+    specwave::Cpu cpu;
+    with_four_threads([&] { check(cpu); });
+  }
+
   /// Calls `check(backend, place)` for each back end and each place where it can reach ranges.
   template <class Check>
   static void for_each_place(const Check& check) {

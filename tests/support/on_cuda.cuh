@@ -56,6 +56,11 @@ struct OnCuda {
   }
 
   template <class Check>
+  static void with_all_threads(const Check& check) {
+    check(shared_gpu());
+  }
+
+  template <class Check>
   static void for_each_place(const Check& check) {
     check(shared_gpu(), InHostMemory{});
     check(shared_gpu(), InDeviceMemory{});

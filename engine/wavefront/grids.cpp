@@ -1,0 +1,54 @@
+#include <specwave/engine/wavefront/grids.hpp>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+namespace specwave::detail::wave {
+
+using std::to_string;
+
+Side::Side(const Extent& sequence, bool is_shared)
+    : values_(sequence), layout_{.rows = sequence.count, .longest = sequence.count}, is_shared_(is_shared) {
+  check();
+}
+
+void Side::keep_offsets() {
+  offsets_ = Buffer<Index>(static_cast<std::size_t>(layout_.offsets.count));
+  std::copy_n(layout_.offsets.column<const Index>().data, offsets_.size(), offsets_.data());
+  layout_.offsets = {};
+}
+
+void Side::check() const {
+  if (layout_.backward) refuse("a wavefront cannot run backward");
+  if (longest() > max_side) refuse("a grid's side may have 10^9 values, got " + to_string(longest()));
+  check_memory(std::array{Use{values_, Use::Per::anything, "side of a grid"}});
+}
+
+GridList::GridList(Side rows, Side columns, std::optional<Band> band)
+    : rows_(std::move(rows)), columns_(std::move(columns)), band_(band) {
+  if (rows_.is_batch() != columns_.is_batch() && !rows_.is_shared() && !columns_.is_shared())
+    refuse("only one side is a batch; for all of its series against one sequence, pass that as shared(sequence)");
+  if (rows_.is_batch() && columns_.is_batch() && rows_.count() != columns_.count()) {
+    refuse("the rows' batch has " + to_string(rows_.count()) + " series, but the columns' has " +
+           to_string(columns_.count()));
+  }
+  if (band && std::min(band->below, band->above) < 0)
+    refuse("a band cannot be negative, got " + to_string(band->below) + " below and " + to_string(band->above) +
+           " above");
+}
+
+Region GridList::region(Index grid) const {
+  const Index rows = rows_.end(grid) - rows_.begin(grid);
+  const Index columns = columns_.end(grid) - columns_.begin(grid);
+  Region region{.bottom = static_cast<int>(rows), .right = static_cast<int>(columns)};
+  // A side of the band that cuts nothing off is none.
+  if (band_ && band_->below < std::min(rows, columns))
+    region.low = static_cast<int>(std::min(columns - rows, Index{0}) - band_->below);
+  if (band_ && band_->above < std::min(rows, columns))
+    region.high = static_cast<int>(std::max(columns - rows, Index{0}) + band_->above);
+  return region;
+}
+
+}  // namespace specwave::detail::wave

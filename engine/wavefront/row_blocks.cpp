@@ -1,0 +1,130 @@
+#include <specwave/engine/wavefront/row_blocks.hpp>
+
+#include <specwave/engine/scheduler.hpp>
+#include <specwave/kernels/ledger.hpp>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace specwave::detail::wave {
+namespace {
+
+/// Runs the scheduler's passes. The blocks of one are a batch of small wavefronts, which stops at each checkpoint.
+class RowBlocks {
+ public:
+  RowBlocks(Kernels& kernels, const Machine& machine, const Work& work, std::span<const Pane> panes, int pane,
+            Index max_blocks)
+      : kernels_(kernels),
+        machine_(machine),
+        work_(work),
+        panes_(panes),
+        region_(panes[static_cast<std::size_t>(pane)].region),
+        step_{.pane = pane, .max_blocks = max_blocks} {
+    const std::size_t front_bytes = static_cast<std::size_t>(region_.width()) * kernels.shape.cell_bytes;
+    work_.fronts = kernels.room(max_blocks, front_bytes);
+    step_.records = kernels.room(1, ledger_bytes(max_blocks, front_bytes));
+    step_.progress = kernels.room_for<BlockProgress>(max_blocks);
+  }
+
+  int most_workers() const { return most_workers_; }
+
+  Tally run(const Pass& pass) {
+    const Window& window = pass.window;
+    const bool is_rerun = pass.kind == PassKind::repair || pass.kind == PassKind::trial;
+    step_.pass = pass;
+    progress_.assign(static_cast<std::size_t>(pass.end_block - pass.first_block), {.is_running = true});
+
+    take_step(LedgerStep::Kind::begin, 0, is_rerun);
+    if (pass.kind == PassKind::speculate) sweep(-window.warm_up_rows, 0, false);
+    if (is_running()) take_step(LedgerStep::Kind::start, 0, false);
+    Index rows = 0;
+    for (Checkpoint checkpoint(window.checkpoint_rows); is_running(); checkpoint.next()) {
+      sweep(std::exchange(rows, checkpoint.row), checkpoint.row, pass.kind != PassKind::trial);
+      step_.checkpoint = checkpoint.number;
+      take_step(LedgerStep::Kind::advance, rows, is_rerun || rows >= window.block_rows);
+    }
+
+    Tally tally;
+    for (const BlockProgress& block : progress_) tally += block.tally;
+    return tally;
+  }
+
+ private:
+  bool is_running() const { return std::ranges::any_of(progress_, &BlockProgress::is_running); }
+
+  void take_step(LedgerStep::Kind kind, Index rows, bool may_stop_blocks) {
+    step_.kind = kind;
+    step_.rows = rows;
+    kernels_.step_ledger(work_, step_, region_.width());
+    if (may_stop_blocks)
+      kernels_.workspace.fetch(progress_.data(), step_.progress, progress_.size() * sizeof(BlockProgress));
+  }
+
+  /// Takes each running block from `begin` to `end` rows past its first.
+  void sweep(Index begin, Index end, bool writes) {
+    const Window& window = step_.pass.window;
+    std::vector<Task> runs;
+    for (Index block = step_.pass.first_block; block < step_.pass.end_block; ++block) {
+      const Index first_row = region_.top + window.first_row_of(block);
+      const auto top =
+          static_cast<int>(first_row + std::clamp(begin, -window.warm_up_of(block), window.rows_of(block)));
+      const auto bottom = static_cast<int>(first_row + std::min(end, window.rows_of(block)));
+      if (top == bottom || !progress_[static_cast<std::size_t>(block - step_.pass.first_block)].is_running) continue;
+      runs.push_back({step_.pane, top, bottom, Task::none, block * region_.width(), true, writes});
+    }
+    if (runs.empty()) return;
+    const Tasks tasks = share_out(machine_, panes_, runs);
+    most_workers_ = std::max(most_workers_, tasks.workers);
+    kernels_.sweep(work_, tasks);
+  }
+
+  Kernels& kernels_;
+  const Machine& machine_;
+  Work work_;
+  std::span<const Pane> panes_;
+  Region region_;
+  LedgerStep step_;
+  std::vector<BlockProgress> progress_;
+  int most_workers_ = 1;
+};
+
+}  // namespace
+
+bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std::span<const Pane> panes, int pane,
+                       Options options, Report& report) {
+  const Region& region = panes[static_cast<std::size_t>(pane)].region;
+  const bool is_hand_set = options.block_rows || options.always_speculate;
+  options = checked_options(options, region.rows());
+  // A strip's summary and kept cells have to belong to one block.
+  if (options.block_rows) options.block_rows = round_up<Index>(*options.block_rows, machine.strip_rows);
+
+  Capacity capacity = machine.capacity(region);
+  const Index planned =
+      std::min(capacity.lanes * capacity.max_waves, ceil_div<Index>(region.rows(), capacity.tile_rows));
+  capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, region.rows()).value_or(planned),
+                                         static_cast<std::size_t>(region.width()) * kernels.shape.cell_bytes);
+  Scheduler scheduler(region.rows(), options, capacity, {.forgetting = is_hand_set ? 0 : expected_forgetting(region)});
+  if (scheduler.pass().kind != PassKind::speculate) return false;
+
+  const Workspace::Frame frame(kernels.workspace);
+  RowBlocks blocks(kernels, machine, work, panes, pane, capacity.max_blocks);
+  const auto holds_others_up = [&](const Pass& pass) {
+    return !is_hand_set && panes.size() > 1 && pass.kind == PassKind::serial &&
+           2 * pass.window.first_row < region.rows();
+  };
+  while (scheduler.pass().kind != PassKind::done && !holds_others_up(scheduler.pass())) {
+    const Tally tally = blocks.run(scheduler.pass());
+    scheduler.advance(tally, capacity.cost(scheduler.pass().window, tally), capacity);
+  }
+
+  const bool is_done = scheduler.pass().kind == PassKind::done;
+  Counts counts = scheduler.counts();
+  counts.rows_by_wavefront = std::exchange(counts.rows_serial, 0);
+  if (!is_done) counts.rows = 0;
+  report += counts;
+  report.threads = std::max<Index>(report.threads, machine.threads_of(blocks.most_workers()));
+  return is_done;
+}
+
+}  // namespace specwave::detail::wave

@@ -1,0 +1,55 @@
+// Constants of the wavefront's planner. They change speed, never results.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+
+namespace specwave::detail::tuning::wave {
+
+/// The cost model, for a cell of a few integer operations. Only ratios matter, except to `Auto` and in waking threads.
+/// On the CPU: a cell in a lane, the ends of a diagonal, and a pass of the scheduler.
+constexpr float cpu_cell_nanoseconds = 0.15F;
+constexpr float cpu_diagonal_nanoseconds = 15;
+constexpr float cpu_pass_nanoseconds = 50'000;
+
+/// On the GPU: a step and each of its cells, for a warp that is alone and for one among 16; the steps that a word to
+/// the next strip takes; and a pass of the scheduler, which is a dozen launches.
+constexpr float gpu_step_nanoseconds = 40;
+constexpr float gpu_cell_nanoseconds = 8;
+constexpr float gpu_busy_step_nanoseconds = 60;
+constexpr float gpu_busy_cell_nanoseconds = 16;
+constexpr int gpu_handover_steps = 48;
+constexpr float gpu_pass_nanoseconds = 60'000;
+
+/// A call on the GPU has a few copies and launches.
+constexpr double gpu_call_nanoseconds = 50'000;
+
+/// A run of rows stays with one worker if it is under this share of a worker's load, or if its strips could hardly
+/// overlap.
+constexpr float whole_task_share = 0.25F;
+constexpr float least_overlap = 1.3F;
+
+/// Strips for a large batch are chosen by a sample of this many grids.
+constexpr Index sampled_grids = 256;
+
+/// Differences of an edit distance forget in one to two band widths. A checkpoint every half of that is early enough,
+/// and lets a few strips overlap.
+constexpr float forgetting_widths = 1.5F;
+constexpr int checkpoints_per_width = 2;
+
+/// Blocks that fill and drain their own pipelines are this much slower than the wavefront alone.
+constexpr float block_row_cost = 1.5F;
+
+/// Speculation is tried if workers are idle that could make a grid this much faster. A batch's grids are speculated one
+/// after another, and must promise more, since the first that fails to forget has cost time for nothing.
+constexpr float least_idle_gain = 1.5F;
+constexpr float least_batch_gain = 2.5F;
+
+/// A chunk of a batch needs no more than this for its fronts and kept cells, nor a path for each of its lattices.
+constexpr Index max_chunk_bytes = 256 << 20;
+constexpr Index bytes_per_grid =
+    1024;  ///< its plans; and with this, a chunk of tiny grids is planned within the caches
+
+/// A lattice that is too large at its finest is cut into about this many tiles a side, each a grid of its own.
+constexpr int coarse_tiles = 32;
+
+}  // namespace specwave::detail::tuning::wave

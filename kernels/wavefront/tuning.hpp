@@ -1,0 +1,43 @@
+// Constants of the wavefront's kernels. They change speed, never results.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+
+#include <cstddef>
+
+namespace specwave::detail::tuning::wave {
+
+/// A CPU's strip is so tall that its three diagonals take about a third of the first-level cache, and the work at a
+/// diagonal's ends is small beside its vectors.
+constexpr int cpu_strip_rows(std::size_t cell_bytes) { return cell_bytes <= 8 ? 512 : 256; }
+
+/// Diagonals between a strip's words to the next one. Scores are laid out for as many at a time.
+constexpr int cpu_diagonals_per_chunk = 32;
+
+/// Diagonals for which column inputs are laid out at a time. A strip's height is laid out again each time.
+constexpr int cpu_diagonals_per_window = 1024;
+
+/// With fewer rows or columns than this, a diagonal takes longer than its cells would one by one.
+constexpr int cpu_least_vector_side = 12;
+
+/// A waiting thread gives up its core after this many looks, which take some microseconds.
+constexpr int cpu_looks_before_yield = 2000;
+
+/// The tiles that a path crosses are computed by scalar code. Larger ones take longer than the whole grid did, and
+/// smaller ones need too many cells kept.
+constexpr int cpu_tile_shift = 6;
+
+/// A warp has a row of the tile in each lane, and holds it in shared memory.
+constexpr int gpu_tile_shift(std::size_t cell_bytes) { return cell_bytes <= 12 ? 5 : 4; }
+
+/// Rows in each lane of a warp. Few keep a strip's latency low, and waste little beside a band. Many spread a step's
+/// shuffles and loads, and must fit the registers with their inputs.
+constexpr int gpu_few_rows = 4;
+constexpr int gpu_many_rows(std::size_t row_bytes) { return row_bytes <= 16 ? 16 : (row_bytes <= 32 ? 8 : 4); }
+
+/// A larger recurrence probably holds a table, which the lanes read at different places. That is slow in a kernel's
+/// arguments, so it is copied to shared memory.
+constexpr std::size_t gpu_max_argument_bytes = 128;
+constexpr std::size_t gpu_max_recurrence_bytes = 4096;
+
+}  // namespace specwave::detail::tuning::wave

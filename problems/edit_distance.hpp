@@ -1,0 +1,127 @@
+// Weighted edit distance, and the longest common subsequence.
+#pragma once
+
+#include <specwave/engine/wavefront.hpp>
+#include <specwave/problems/alignment.hpp>
+#include <specwave/specwave.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+namespace specwave::problems {
+
+/// Of turning the rows' sequence into the columns'. Each is from 0 to a million.
+struct EditCosts {
+  int substitution = 1;
+  int insertion = 1;
+  int deletion = 1;
+};
+
+/// A cell holds how much more its distance is than those of its neighbours. Unlike the distances these forget, and stay
+/// small at any length.
+template <class Cost>
+struct EditRecurrence {
+  static constexpr bool runs_on_device = true;
+  struct Cell {
+    Cost over_above;
+    Cost over_left;
+    Cost over_diagonal;
+  };
+
+  Cost substitution;
+  Cost insertion;
+  Cost deletion;
+
+  SPECWAVE_FN Cell operator()(Cell above, Cell left, Cell /*diagonal*/, const auto& a, const auto& b) const {
+    const Cost by_gap =
+        std::min(static_cast<Cost>(above.over_left + deletion), static_cast<Cost>(left.over_above + insertion));
+    const Cost least = std::min(by_gap, cost(a, b));
+    return {static_cast<Cost>(least - above.over_left), static_cast<Cost>(least - left.over_above), least};
+  }
+
+  SPECWAVE_FN Cell border(int /*row*/, int /*column*/) const { return {deletion, insertion, 0}; }
+  SPECWAVE_FN Cell outside() const { return {substitution, substitution, 0}; }
+  SPECWAVE_FN static Cost increment(Cell cell) { return cell.over_diagonal; }
+
+  SPECWAVE_FN Move back(int& /*layer*/, const Around<Cell>& at, const auto& a, const auto& b) const {
+    if (at.cell.over_diagonal == cost(a, b)) return Move::diagonal;
+    return at.cell.over_above == deletion ? Move::down : Move::right;
+  }
+
+  SPECWAVE_FN Cost cost(const auto& a, const auto& b) const { return a == b ? Cost{0} : substitution; }
+
+  /// The last cell's diagonal begins on a border.
+  std::int64_t distance(const Found<std::int64_t>& sum) const {
+    return sum.value + (sum.row > sum.column ? (sum.row - sum.column) * deletion : (sum.column - sum.row) * insertion);
+  }
+};
+
+/// Returns `solve(recurrence)` with the narrowest cells that hold the costs and that the back end gains by.
+template <class Backend, class Solve>
+auto with_edit_recurrence(const EditCosts& costs, const Solve& solve) {
+  for (const int cost : {costs.substitution, costs.insertion, costs.deletion}) {
+    if (cost < 0 || cost > 1'000'000) detail::refuse("an edit costs from 0 to a million, got " + std::to_string(cost));
+  }
+  if constexpr (!std::is_same_v<std::remove_cvref_t<Backend>, Cuda>) {
+    using Byte = std::int8_t;
+    if (costs.substitution + costs.insertion + costs.deletion <= 127) {
+      return solve(EditRecurrence<Byte>{static_cast<Byte>(costs.substitution), static_cast<Byte>(costs.insertion),
+                                        static_cast<Byte>(costs.deletion)});
+    }
+  }
+  return solve(EditRecurrence<int>{costs.substitution, costs.insertion, costs.deletion});
+}
+
+inline namespace SPECWAVE_DIALECT {
+
+/// With a band, it is the least cost of the edits that stay within it.
+///
+///   edit_distance(Cpu{}, against("kitten"sv, "sitting"sv)).value  // 3
+template <class Backend, class GridsType>
+auto edit_distance(Backend&& backend, const GridsType& grids, const EditCosts& costs = {},
+                   const Options& options = {}) {
+  return with_edit_recurrence<Backend>(costs, [&](const auto& recurrence) {
+    return wavefront(backend, recurrence, grids, diagonal_sum, options).map([&](const Found<std::int64_t>& sum) {
+      return recurrence.distance(sum);
+    });
+  });
+}
+
+/// The same as an Alignment. From its end back, it takes a diagonal where it can, and else a deletion.
+template <class Backend, class GridsType>
+auto edit_path(Backend&& backend, const GridsType& grids, const EditCosts& costs = {}, const Options& options = {}) {
+  return with_edit_recurrence<Backend>(costs, [&](const auto& recurrence) {
+    return wavefront(backend, recurrence, grids, path_to(diagonal_sum), options).map([&](Path<std::int64_t> path) {
+      path.extend_to_origin();
+      const std::int64_t distance = recurrence.distance(path.end);
+      return Alignment<std::int64_t>::of(distance, std::move(path));
+    });
+  });
+}
+
+/// Where two gaps cost less than a substitution, a cell's diagonal gains 2 for each value of it that is not in common.
+inline constexpr EditCosts only_gaps{.substitution = 3};
+
+/// The length of the longest common subsequence.
+template <class Backend, class GridsType>
+auto common_length(Backend&& backend, const GridsType& grids, const Options& options = {}) {
+  return with_edit_recurrence<Backend>(only_gaps, [&](const auto& recurrence) {
+    return wavefront(backend, recurrence, grids, diagonal_sum, options).map([&](const Found<std::int64_t>& sum) {
+      return (sum.row + sum.column - recurrence.distance(sum)) / 2;
+    });
+  });
+}
+
+/// An Alignment whose diagonal moves are that subsequence, and whose score is its length.
+template <class Backend, class GridsType>
+auto common_subsequence(Backend&& backend, const GridsType& grids, const Options& options = {}) {
+  return edit_path(backend, grids, only_gaps, options).map([](Alignment<std::int64_t> alignment) {
+    alignment.score = (alignment.end_row + alignment.end_column - alignment.score) / 2;
+    return alignment;
+  });
+}
+
+}  // namespace SPECWAVE_DIALECT
+}  // namespace specwave::problems

@@ -1,0 +1,61 @@
+// A hidden Markov model whose symbols are bytes.
+#pragma once
+
+#include <specwave/engine/layout.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <string>
+
+namespace specwave::problems {
+
+/// It holds natural logarithms. It is large: keep it off a small stack.
+template <int kStates>
+  requires(1 <= kStates && kStates <= 64)
+class MarkovModel {
+ public:
+  static constexpr int max_symbols = 256;
+  static constexpr double never = -std::numeric_limits<double>::infinity();
+  using Row = std::array<double, kStates>;
+
+  /// Takes probabilities, row after row: of each first state; of each state's next state; and of each state's symbols,
+  /// of which there may be up to 256. They may be 0, and need not add up to 1. Throws std::invalid_argument for a wrong
+  /// count, or one that is negative or not finite.
+  MarkovModel(std::span<const double> initial, std::span<const double> transitions, std::span<const double> emissions) {
+    constexpr std::size_t states = kStates;
+    const std::size_t symbols = std::clamp<std::size_t>(emissions.size() / states, 1, max_symbols);
+    check(initial, states, "initial probabilities");
+    check(transitions, states * states, "transitions");
+    check(emissions, states * symbols, "emissions");
+    for (Row& row : emitted) row.fill(never);
+    for (std::size_t state = 0; state < states; ++state) {
+      entered[states][state] = std::log(initial[state]);
+      for (std::size_t from = 0; from < states; ++from)
+        entered[from][state] = std::log(transitions[from * states + state]);
+      for (std::size_t symbol = 0; symbol < symbols; ++symbol)
+        emitted[symbol][state] = std::log(emissions[state * symbols + symbol]);
+    }
+  }
+
+  std::array<Row, kStates + 1> entered;  ///< [from][state]; the last row is from the beginning
+  std::array<Row, max_symbols> emitted;  ///< [symbol][state]
+
+ private:
+  static void check(std::span<const double> values, std::size_t count, const std::string& name) {
+    using std::to_string;
+    if (values.size() != count) {
+      detail::refuse("a model of " + to_string(kStates) + " states cannot have " + to_string(values.size()) + ' ' +
+                     name + "; the nearest that fits is " + to_string(count));
+    }
+    const auto wrong = std::ranges::find_if(values, [](double value) { return !(value >= 0 && std::isfinite(value)); });
+    if (wrong != values.end())
+      detail::refuse("number " + to_string(wrong - values.begin()) + " of the " + name +
+                     " is no probability: " + to_string(*wrong));
+  }
+};
+
+}  // namespace specwave::problems

@@ -1,0 +1,93 @@
+#include "sequences_suite.hpp"
+#include "support/on_cpu.hpp"
+#include "viterbi_suite.hpp"
+#include "wavefront_suite.hpp"
+
+#include <gmock/gmock.h>
+
+namespace test {
+INSTANTIATE_TYPED_TEST_SUITE_P(Cpu, Wavefront, OnCpu, );
+INSTANTIATE_TYPED_TEST_SUITE_P(Cpu, Sequences, OnCpu, );
+INSTANTIATE_TYPED_TEST_SUITE_P(Cpu, Viterbi, OnCpu, );
+
+namespace {
+
+using specwave::against;
+using specwave::batch;
+
+auto is_refused_with(const std::string& cause) {
+  return testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause));
+}
+
+/// Counts rows, and throws on a column input that has the row's number.
+struct Trap {
+  int operator()(int above, int /*left*/, int /*diagonal*/, int /*a*/, int b) const {
+    if (above + 1 == b) throw std::out_of_range(std::to_string(b));
+    return above + 1;
+  }
+  static int border(int row, int /*column*/) { return row; }
+};
+
+TEST(WavefrontExceptions, AreThoseOfThePlainLoops) {
+  const std::vector<int> rows(1500);
+  std::vector<int> columns(3000, -1);
+  for_each_cpu([&](specwave::Cpu& cpu) {
+    const auto run = [&] { return specwave::wavefront(cpu, Trap{}, against(rows, columns), specwave::last_cell); };
+    columns[5] = 1501;  // only an idle lane gets there
+    columns[2900] = -1;
+    const auto [found, report] = run();
+    EXPECT_EQ(found.value, 1500);
+    EXPECT_EQ(report.rounds_that_threw, 1) << report;
+    columns[5] = 700;  // which the wavefront meets first
+    columns[2900] = 600;
+    EXPECT_THAT(run, testing::ThrowsMessage<std::out_of_range>(testing::StrEq("600")));
+  });
+}
+
+TEST(WavefrontArguments, AreRefusedWithTheCause) {
+  const std::vector<int> six(6);
+  EXPECT_THAT([&] { against(batch(six, {2, 3}), batch(six, {3, 2})); },
+              is_refused_with("has 2 series, but the columns' has 3"));
+  EXPECT_THAT([&] { against(batch(six, {2, 3}), six); }, is_refused_with("shared(sequence)"));
+  EXPECT_THAT([&] { against(batch(six, std::vector{0, 4, 2, 6}), specwave::shared(six)); },
+              is_refused_with("must ascend"));
+  EXPECT_THAT([&] { against(specwave::backward(six), six); }, is_refused_with("backward"));
+  EXPECT_THAT([&] { against(six, six, specwave::Band{-1, 0}); }, is_refused_with("cannot be negative"));
+  EXPECT_THAT([&] { against(specwave::DeviceSpan<char>(nullptr, 1'000'000'001), six); }, is_refused_with("10^9"));
+  EXPECT_THAT([&] { against(specwave::DeviceSpan<char>(nullptr, 1), six); }, is_refused_with("null pointer"));
+  EXPECT_THAT(
+      [&] { specwave::wavefront(specwave::Cpu{}, Trap{}, against(six, six, specwave::Band{}), specwave::last_cell); },
+      is_refused_with("outside()"));
+
+  const std::string word = "word";
+  EXPECT_THAT([&] { problems::edit_distance(specwave::Cpu{}, against(word, word), {.deletion = -1}); },
+              is_refused_with("got -1"));
+  EXPECT_THAT([&] { problems::align(specwave::Cpu{}, against(word, word), Ends::local, {.gap_open = -11}); },
+              is_refused_with("got -11"));
+  EXPECT_THAT([] { specwave::LetterTable("AB", std::vector{1, 2, 3}); }, is_refused_with("needs 4 scores"));
+  EXPECT_THAT([] { specwave::LetterTable::matching("ABA", 1, -1); }, is_refused_with("twice"));
+  EXPECT_THAT([] { specwave::LetterTable::matching("AB", 128, -1); }, is_refused_with("got 128"));
+  const std::vector<double> three(3);
+  EXPECT_THAT([&] { problems::MarkovModel<3>(three, three, three); }, is_refused_with("3 transitions"));
+  EXPECT_THAT([&] { problems::MarkovModel<3>(three, std::vector(9, -0.5), three); }, is_refused_with("no probability"));
+}
+
+TEST(LetterTable, FoldsCaseAndHasALetterForAllOthers) {
+  const specwave::LetterTable table("AbB?", std::vector{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});
+  EXPECT_EQ(table('a', 'b'), 2);
+  EXPECT_EQ(table('B', 'A'), 9);
+  EXPECT_EQ(table('b', '\xff'), 8);
+  const auto dna = specwave::LetterTable::matching("ACGT", 2, -3);
+  EXPECT_EQ(dna('t', 'T'), 2);
+  EXPECT_EQ(dna('N', 'N'), -3);
+}
+
+TEST(AutoWavefront, SaysWhyItStaysOnTheCpu) {
+  const std::string word = "word";
+  const auto [distance, report] = problems::edit_distance(specwave::Auto{}, against(specwave::strided(word, 2), word));
+  EXPECT_EQ(distance, 2);
+  EXPECT_EQ(report.reason, "the call was not compiled by nvcc");
+}
+
+}  // namespace
+}  // namespace test
