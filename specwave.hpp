@@ -14,4 +14,5 @@
 #include <specwave/engine/rules.hpp>
 #include <specwave/engine/solve.hpp>
 #include <specwave/engine/stream.hpp>
+#include <specwave/engine/wavefront.hpp>
 #include <specwave/kernels/wide.hpp>

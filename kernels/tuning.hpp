@@ -83,7 +83,9 @@ constexpr double negligible_tiles = 2;  ///< where an attempt can afford this ma
 constexpr double min_loop_nanoseconds = 5000;
 
 /// A serial run this long times its two scalar codes on this share of its rows. The portable one may be ten times
-/// slower, where it has no `fma`, and is taken only for a clear gain.
+/// slower, where it has no `fma`, and is taken only for a clear gain. It chooses again after each piece, so one bad
+/// timing costs little.
+constexpr Index most_rows_per_compared_piece = 1 << 18;
 constexpr Index least_rows_to_compare_codes = 1 << 16;
 constexpr Index rows_per_compared_row = 256;
 constexpr double min_portable_gain = 1.2;

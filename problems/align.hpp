@@ -1,7 +1,6 @@
 // Alignment with a substitution matrix and affine gaps (Gotoh 1982).
 #pragma once
 
-#include <specwave/engine/wavefront.hpp>
 #include <specwave/problems/alignment.hpp>
 #include <specwave/problems/blosum62.hpp>
 #include <specwave/specwave.hpp>

@@ -1,7 +1,6 @@
 // Weighted edit distance, and the longest common subsequence.
 #pragma once
 
-#include <specwave/engine/wavefront.hpp>
 #include <specwave/problems/alignment.hpp>
 #include <specwave/specwave.hpp>
 

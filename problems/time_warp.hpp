@@ -1,7 +1,6 @@
 // Dynamic time warping of two series of floats or doubles. The grids' Band is its window.
 #pragma once
 
-#include <specwave/engine/wavefront.hpp>
 #include <specwave/problems/alignment.hpp>
 #include <specwave/specwave.hpp>
 

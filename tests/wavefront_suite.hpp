@@ -147,9 +147,9 @@ TYPED_TEST_P(Wavefront, KeepsRowsColumnsAndAllCells) {
       return same(std::span(row.data(), row.size()), std::span(m.cells).subspan(m.place(m.rows, 0)));
     });
     grids.expect<TypeParam>(specwave::last_column, [](const auto& column, const auto& m, std::size_t) {
-      std::vector<Scramble::Cell> cells;
-      for (int row = 0; row <= m.rows; ++row) cells.push_back(m(row, m.columns));
-      return same(std::vector(column.begin(), column.end()), cells);
+      bool is_same = std::ssize(column) == m.rows + 1;
+      for (int row = 0; is_same && row <= m.rows; ++row) is_same = same(column.data()[row], m(row, m.columns));
+      return is_same;
     });
     grids.expect<TypeParam>(specwave::all_cells, [](const auto& table, const auto& m, std::size_t) {
       return std::ssize(table) == m.rows + 1 && same(table.cells(), std::span(m.cells));

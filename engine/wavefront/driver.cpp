@@ -58,6 +58,9 @@ class Driver {
   }
 
  private:
+  bool is_on_host() const { return kernels_.shape.machines[0].is_cpu; }
+  Index max_chunk_bytes() const { return is_on_host() ? tuned::max_cpu_chunk_bytes : tuned::max_gpu_chunk_bytes; }
+
   Index bytes_of(Index cells) const {
     return std::min(cells, max_rows / 64) * static_cast<Index>(kernels_.shape.cell_bytes);
   }
@@ -67,7 +70,7 @@ class Driver {
     if (request_.keep != Keep::lattice) return 0;
     Work lattice{.keep = Keep::lattice, .spacing_shift = kernels_.shape.tile_shift};
     const int side = std::max(region.rows(), region.columns());
-    const auto is_too_large = [&] { return bytes_of(lattice.kept_cells(region)) > tuned::max_chunk_bytes; };
+    const auto is_too_large = [&] { return bytes_of(lattice.kept_cells(region)) > max_chunk_bytes(); };
     if (!is_too_large() && region.rows() <= request_.options.chunk_rows.value_or(max_rows))
       return lattice.spacing_shift;
     while (2 * lattice.spacing() < side && (lattice.spacing_shift == kernels_.shape.tile_shift || is_too_large() ||
@@ -85,17 +88,19 @@ class Driver {
     chunk.work = {
         .seek = request_.seek, .keep = request_.keep, .spacing_shift = spacing_shift_for(grids.region(first_grid))};
     const auto moved_bytes = [&](const Side& side, Index grid) {
-      const bool moves = !kernels_.shape.machines[0].is_cpu && side.values().place == Place::host && side.is_batch();
+      const bool moves = !is_on_host() && side.values().place == Place::host && side.is_batch();
       return moves ? (side.end(grid) - side.begin(first_grid)) * side.values().value_bytes : 0;
     };
     Index bytes = 0;
     Index rows = 0;
-    for (Index grid = first_grid; grid < grids.count(); ++grid) {
+    const Index end_grid = std::min(grids.count(), first_grid + tuned::max_chunk_grids);
+    chunk.panes.reserve(static_cast<std::size_t>(end_grid - first_grid));
+    for (Index grid = first_grid; grid < end_grid; ++grid) {
       const Region region = grids.region(grid);
-      bytes += bytes_of(region.width() + chunk.work.kept_cells(region)) + tuned::bytes_per_grid;
+      bytes += bytes_of(region.width() + chunk.work.kept_cells(region));
       rows += region.rows();
       const bool fits =
-          bytes <= tuned::max_chunk_bytes && rows <= request_.options.chunk_rows.value_or(max_rows) &&
+          bytes <= max_chunk_bytes() && rows <= request_.options.chunk_rows.value_or(max_rows) &&
           moved_bytes(grids.rows(), grid) + moved_bytes(grids.columns(), grid) <= tuning::max_chunk_transfer_bytes;
       if (grid > first_grid && (!fits || is_coarse(chunk.work))) break;
       chunk.panes.push_back({region, grids.rows().begin(grid) - grids.rows().begin(first_grid),
@@ -173,7 +178,7 @@ class Driver {
   /// `count` values where the host can read them, which may be `copy`.
   template <class T>
   const T* on_host(const T* values, Index count, cpu::Memory& copy) const {
-    if (kernels_.shape.machines[0].is_cpu || count == 0) return values;
+    if (is_on_host() || count == 0) return values;
     copy = cpu::allocate(static_cast<std::size_t>(count), sizeof(T), max_value_alignment);
     workspace_.fetch(copy.get(), values, static_cast<std::size_t>(count) * sizeof(T));
     return reinterpret_cast<const T*>(copy.get());

@@ -1,6 +1,7 @@
 #include <specwave/engine/wavefront/row_blocks.hpp>
 
 #include <specwave/engine/scheduler.hpp>
+#include <specwave/engine/wavefront/tuning.hpp>
 #include <specwave/kernels/ledger.hpp>
 
 #include <algorithm>
@@ -89,6 +90,15 @@ class RowBlocks {
   int most_workers_ = 1;
 };
 
+Prior prior_for(const Machine& machine, const Region& region) {
+  const Index forgetting = expected_forgetting(region);
+  const auto rows = static_cast<float>(region.rows());
+  const float credit = std::max(tuning::wave::cpu_first_credit_share * rows,
+                                tuning::wave::least_first_credit_forgettings *
+                                    static_cast<float>(std::max<Index>(forgetting, machine.strip_rows)));
+  return {.forgetting = forgetting, .stake = machine.is_cpu ? std::min(credit - tuning::credit_share * rows, 0.F) : 0};
+}
+
 }  // namespace
 
 bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std::span<const Pane> panes, int pane,
@@ -104,24 +114,36 @@ bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std:
       std::min(capacity.lanes * capacity.max_waves, ceil_div<Index>(region.rows(), capacity.tile_rows));
   capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, region.rows()).value_or(planned),
                                          static_cast<std::size_t>(region.width()) * kernels.shape.cell_bytes);
-  Scheduler scheduler(region.rows(), options, capacity, {.forgetting = is_hand_set ? 0 : expected_forgetting(region)});
+  Scheduler scheduler(region.rows(), options, capacity, is_hand_set ? Prior{} : prior_for(machine, region));
   if (scheduler.pass().kind != PassKind::speculate) return false;
 
   const Workspace::Frame frame(kernels.workspace);
   RowBlocks blocks(kernels, machine, work, panes, pane, capacity.max_blocks);
-  const auto holds_others_up = [&](const Pass& pass) {
-    return !is_hand_set && panes.size() > 1 && pass.kind == PassKind::serial &&
-           2 * pass.window.first_row < region.rows();
-  };
-  while (scheduler.pass().kind != PassKind::done && !holds_others_up(scheduler.pass())) {
-    const Tally tally = blocks.run(scheduler.pass());
-    scheduler.advance(tally, capacity.cost(scheduler.pass().window, tally), capacity);
+  Index rows_left = 0;
+  while (scheduler.pass().kind != PassKind::done) {
+    const Pass& pass = scheduler.pass();
+    // Where not one block has forgotten, the cells hold absolute values, and no later rows will do better.
+    const bool has_forgotten = scheduler.counts().hits + scheduler.counts().repairs_met > 0;
+    if (!is_hand_set && pass.kind == PassKind::serial && (!has_forgotten || panes.size() > 1)) {
+      rows_left = region.rows() - pass.window.first_row;
+      break;
+    }
+    const Tally tally = blocks.run(pass);
+    scheduler.advance(tally, capacity.cost(pass.window, tally), capacity);
   }
 
-  const bool is_done = scheduler.pass().kind == PassKind::done;
+  // Other panes that wait can share the wavefront with this one, if it begins again.
+  const bool is_done = panes.size() == 1 || 2 * rows_left < region.rows();
   Counts counts = scheduler.counts();
   counts.rows_by_wavefront = std::exchange(counts.rows_serial, 0);
-  if (!is_done) counts.rows = 0;
+  if (!is_done) {
+    counts.rows = 0;
+  } else if (rows_left > 0) {
+    Pass rest = scheduler.pass();
+    rest.window.rows = rest.window.block_rows = rest.window.checkpoint_rows = rows_left;
+    blocks.run(rest);
+    counts += Counts{.rows_executed = rows_left, .rows_by_wavefront = rows_left};
+  }
   report += counts;
   report.threads = std::max<Index>(report.threads, machine.threads_of(blocks.most_workers()));
   return is_done;

@@ -7,16 +7,16 @@ namespace specwave::detail::tuning::wave {
 
 /// The cost model, for a cell of a few integer operations. Only ratios matter, except to `Auto` and in waking threads.
 /// On the CPU: a cell in a lane, the ends of a diagonal, and a pass of the scheduler.
-constexpr float cpu_cell_nanoseconds = 0.15F;
-constexpr float cpu_diagonal_nanoseconds = 15;
+constexpr float cpu_cell_nanoseconds = 0.14F;
+constexpr float cpu_diagonal_nanoseconds = 20;
 constexpr float cpu_pass_nanoseconds = 50'000;
 
 /// On the GPU: a step and each of its cells, for a warp that is alone and for one among 16; the steps that a word to
 /// the next strip takes; and a pass of the scheduler, which is a dozen launches.
-constexpr float gpu_step_nanoseconds = 40;
-constexpr float gpu_cell_nanoseconds = 8;
-constexpr float gpu_busy_step_nanoseconds = 60;
-constexpr float gpu_busy_cell_nanoseconds = 16;
+constexpr float gpu_step_nanoseconds = 130;
+constexpr float gpu_cell_nanoseconds = 10;
+constexpr float gpu_busy_step_nanoseconds = 130;
+constexpr float gpu_busy_cell_nanoseconds = 20;
 constexpr int gpu_handover_steps = 48;
 constexpr float gpu_pass_nanoseconds = 60'000;
 
@@ -44,10 +44,18 @@ constexpr float block_row_cost = 1.5F;
 constexpr float least_idle_gain = 1.5F;
 constexpr float least_batch_gain = 2.5F;
 
-/// A chunk of a batch needs no more than this for its fronts and kept cells, nor a path for each of its lattices.
-constexpr Index max_chunk_bytes = 256 << 20;
-constexpr Index bytes_per_grid =
-    1024;  ///< its plans; and with this, a chunk of tiny grids is planned within the caches
+/// A CPU's first window takes all the credit that it gets, and a grid that never forgets then loses that. So it gets
+/// only this share of the rows, or if that is more, room for this many times the expected forgetting.
+constexpr float cpu_first_credit_share = 0.02F;
+constexpr float least_first_credit_forgettings = 16;
+
+/// A chunk of a batch needs no more than this for its fronts and kept cells, nor a path for each of its lattices. A GPU
+/// needs over a thousand grids to be busy, and the lattice of 1,000 x 1,000 letters takes 0.75 MB.
+constexpr Index max_cpu_chunk_bytes = Index{256} << 20;
+constexpr Index max_gpu_chunk_bytes = Index{1} << 30;
+
+/// The plans of so many grids stay in the caches, and those of the next chunk are made while a GPU runs these.
+constexpr Index max_chunk_grids = 24'000;
 
 /// A lattice that is too large at its finest is cut into about this many tiles a side, each a grid of its own.
 constexpr int coarse_tiles = 32;

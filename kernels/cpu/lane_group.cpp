@@ -97,16 +97,20 @@ void LaneGroup::run_alone(int lane, Index rows, bool store) {
     kernel_.run_block({state(lane), &row, count, store, workspace_, is_portable});
     row += count;
   };
-  if (rows < tuning::cpu::least_rows_to_compare_codes) return run(rows, false);
-  const auto time = [&](bool is_portable) {
+  const auto time = [&](Index count, bool is_portable) {
     const Stopwatch watch;
-    run(rows / tuning::cpu::rows_per_compared_row, is_portable);
+    run(count, is_portable);
     return watch.nanoseconds();
   };
-  const double first = time(false);
-  const double portable = time(true);
-  const bool is_portable = portable * tuning::cpu::min_portable_gain < std::min(first, time(false));
-  run(next_rows_[lane] + rows - row, is_portable);
+  for (const Index end = row + rows; row < end;) {
+    const Index piece = std::min(end - row, tuning::cpu::most_rows_per_compared_piece);
+    if (piece < tuning::cpu::least_rows_to_compare_codes) return run(piece, false);
+    const Index sample = piece / tuning::cpu::rows_per_compared_row;
+    const double first = time(sample, false);
+    const double portable = time(sample, true);
+    const bool is_portable = portable * tuning::cpu::min_portable_gain < std::min(first, time(sample, false));
+    run(piece - 3 * sample, is_portable);
+  }
 }
 
 }  // namespace specwave::detail::cpu

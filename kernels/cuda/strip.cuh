@@ -194,7 +194,7 @@ class WarpStrip {
     if (this_lane() == bottom_lane_)
       shared_.bottoms[step % warp_size] = kTakesCare ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
     if constexpr (kTakesCare) show(column);
-    if constexpr (Sweep::seeks_best) seek_best(column);
+    if constexpr (Sweep::seeks_best) seek_best(column, kTakesCare || first_row_ + kRows - 1 > strip_.bottom);
   }
 
   /// Registers have no addresses, so this looks at each.
@@ -239,7 +239,7 @@ class WarpStrip {
   }
 
   /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk.
-  __device__ SPECWAVE_INLINE void seek_best(int column) {
+  __device__ SPECWAVE_INLINE void seek_best(int column, bool may_have_unreal_cells) {
     auto peak = Summary::least_score;
     SPECWAVE_UNROLL
     for (int k = 0; k < kRows; ++k) {
@@ -247,8 +247,18 @@ class WarpStrip {
       peak = score > peak ? score : peak;
     }
     if (peak < strip_.summary.score || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
-    for_each_cell(column, [&](int row, const Cell& cell) { strip_.offer(row, column, cell); });
     has_improved_ = true;
+    if (may_have_unreal_cells)
+      return for_each_cell(column, [&](int row, const Cell& cell) { strip_.offer(row, column, cell); });
+    int first = kRows - 1;
+    Cell cell = cells_[first];
+    SPECWAVE_UNROLL
+    for (int k = kRows - 2; k >= 0; --k) {
+      if (wave::score_of(strip_.recurrence, cells_[k]) != peak) continue;
+      first = k;
+      cell = cells_[k];
+    }
+    strip_.offer(first_row_ + first, column, cell);
   }
 
   /// Every lane gets the merged summary.

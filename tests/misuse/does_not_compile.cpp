@@ -76,6 +76,16 @@ int main() {
   affine_scan(Cpu{}, 0.5F, 0, std::vector{1, 2});
 #elif defined(CASE_starts_without_batch)
   solve(Cpu{}, Good{}, per_series(input), input);
+#elif defined(CASE_recurrence_without_border)
+  wavefront(Cpu{}, Good{}, against(input, input), last_cell);
+#elif defined(CASE_path_without_back)
+  struct Counter {
+    int operator()(int above, int, int, float, float) const { return above + 1; }
+    static int border(int, int) { return 0; }
+  };
+  wavefront(Cpu{}, Counter{}, against(input, input), path_to(last_cell));
+#elif defined(CASE_literal_side)
+  against("kitten", "sitting");
 #else
   solve(Cpu{}, Good{}, 0.F, input);
 #endif

@@ -64,11 +64,34 @@ struct Operation {
   }
 };
 
+struct Recurrence {
+  SPECWAVE_FN float operator()(float above, float /*left*/, float /*diagonal*/, float a, float b) const {
+    return above + a * b;
+  }
+
+#ifndef CASE_unmarked_border
+  SPECWAVE_FN
+#endif
+  float border(int /*row*/, int /*column*/) const {
+    return 0;
+  }
+};
+
+// A CASE compiles only the call that it concerns.
 int main() {
   const std::vector<float> input(3);
+#if !defined(CASE) || defined(CASE_unmarked_zipped_step) || defined(CASE_unmarked_operation)
   float total = 0;
   specwave::solve_into(specwave::Cuda{}, ZippedStep{}, 0.F, specwave::zip(input, input),
                        specwave::reduce(total, Operation{}, 0));
+#endif
+#if !defined(CASE) || defined(CASE_unmarked_step) || defined(CASE_unmarked_helper) || defined(CASE_unmarked_guess)
   specwave::solve(specwave::Cuda{}, Step{}, 0.F, input);
+#endif
+#if !defined(CASE) || defined(CASE_unmarked_column) || defined(CASE_unmarked_fold)
   specwave::solve(specwave::Cuda{}, specwave::columns<float>(Column{}, Fold{}), specwave::Row<float, 2>{}, input);
+#endif
+#if !defined(CASE) || defined(CASE_unmarked_border)
+  specwave::wavefront(specwave::Cuda{}, Recurrence{}, specwave::against(input, input), specwave::last_cell);
+#endif
 }

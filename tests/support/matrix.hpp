@@ -3,7 +3,6 @@
 
 #include "draw.hpp"
 
-#include <specwave/engine/wavefront.hpp>
 #include <specwave/specwave.hpp>
 
 #include <algorithm>
