@@ -33,6 +33,8 @@ SPECWAVE_FN SPECWAVE_INLINE State add_products(State sums, const A& factor, cons
   static_assert(Factor<A>, "specwave: a factor is a number or a fixed-size square Eigen matrix");
   static_assert(!std::is_integral_v<Number> || !is_floating<A>,
                 "specwave: the state has the start's type, and an integer would truncate: write 0.f");
+  static_assert(!std::is_same_v<Number, float> || !WiderThanFloat<typename NumberIn<A>::type>,
+                "specwave: a float state would round this factor; make the factor a float, or the start a double");
   if constexpr (PlainNumber<A>) {
     for (int i = 0; i < size; ++i)
       coordinate(sums, i) = add_product(coordinate(sums, i), static_cast<Number>(factor), coordinate(x, i));
@@ -97,9 +99,9 @@ auto affine(const A& factor) {
 /// The same with `zip(A, b)` as its input.
 inline auto affine() { return detail::with_seam_rule(detail::FactorFromInput{}, detail::Composition<false>{}); }
 
-/// A step of the caller's own, solved by scan. Its new state must be linear in its state and input together, with
-/// constant coefficients; its output may be anything. It must be generic, since it is also run on a state of twice the
-/// precision, which has only +, - and *.
+/// A step of the caller's own, solved by scan. Its new state must be a constant multiple of the old, plus anything
+/// that follows from the input; its output may be anything. It must be generic, since it is also run on a state of
+/// twice the precision, which has only +, - and *.
 ///
 ///   as_linear([](auto& level, float x) { return level += 0.001f * (x - level); })
 template <class Step>

@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -82,6 +83,11 @@ struct AffineMap {
       }
       for (int i = 0; i < size; ++i)
         coordinate(product, i) = add_product(coordinate(product, i), coordinate(columns[j], i), coordinate(x, j));
+    }
+    if constexpr (std::is_same_v<Number, double>) {
+      // A factor that has underflowed may have owed so large an x a product that has not.
+      if (norm(x) > 0x1p100 && norm(product) < norm(x) * 0x1p-1000)
+        coordinate(product, 0) = std::numeric_limits<Number>::quiet_NaN();
     }
     return product;
   }
@@ -243,11 +249,24 @@ class Proposer<State, Composition<kHasConstantFactor>> {
  private:
   template <class Input, class Step>
   static Map map_of_zeros(const Step& step) {
+    using Wide = typename Map::Wide;
     Input zero{};
     if constexpr (requires { zero.setZero(); }) zero.setZero();
     Map map = Map::identity();
     cpu::run_scalar(InstructionSet::baseline, [&]() SPECWAVE_INLINE_LAMBDA {
-      for (int j = 0; j < Map::size; ++j) call_with_input(step, zero, map.columns[j]);
+      // A is what the step does beside its constant term, which a float's large multiples of the axes dwarf.
+      constexpr Number scale = std::is_integral_v<Number> ? 1 : static_cast<Number>(std::int64_t{1} << 60);
+      typename Map::Vector constant = map.offset();
+      call_with_input(step, zero, constant);
+      for (int j = 0; j < Map::size; ++j) {
+        coordinate(map.columns[j], j) = scale;
+        call_with_input(step, zero, map.columns[j]);
+        for (int i = 0; i < Map::size; ++i) {
+          auto& entry = coordinate(map.columns[j], i);
+          entry =
+              add_product<Wide>(0, add_product<Wide>(entry, static_cast<Wide>(-1), coordinate(constant, i)), 1 / scale);
+        }
+      }
       for (int doubling = 0; doubling < grouping.shift; ++doubling) map = map.after(map);
     });
     return map;

@@ -11,6 +11,9 @@ namespace specwave::detail {
 template <class T>
 concept PlainNumber = std::is_arithmetic_v<T>;
 
+template <class T>
+concept WiderThanFloat = std::is_floating_point_v<T> && !std::is_same_v<T, float>;
+
 /// Any number converts to it by way of T, so that a step has the same coefficients in both precisions.
 template <class T>
 class Twice;
@@ -30,14 +33,22 @@ class Twice<float> {
   SPECWAVE_FN friend Twice operator*(Twice a, Twice b) { return exactly(a.value_ * b.value_); }
   SPECWAVE_FN friend Twice operator-(Twice a, Twice b) { return exactly(a.value_ - b.value_); }
   SPECWAVE_FN Twice operator-() const { return exactly(-value_); }
-  SPECWAVE_FN Twice& operator+=(Twice other) { return *this = *this + other; }
-  SPECWAVE_FN Twice& operator-=(Twice other) { return *this = *this - other; }
-  SPECWAVE_FN Twice& operator*=(Twice other) { return *this = *this * other; }
+  SPECWAVE_FN Twice& operator+=(auto other) { return *this = *this + other; }
+  SPECWAVE_FN Twice& operator-=(auto other) { return *this = *this - other; }
+  SPECWAVE_FN Twice& operator*=(auto other) { return *this = *this * other; }
+
+  // A wider coefficient keeps its digits, as it does beside a float.
+  SPECWAVE_FN friend Twice operator+(Twice a, WiderThanFloat auto b) { return a + exactly(b); }
+  SPECWAVE_FN friend Twice operator+(WiderThanFloat auto a, Twice b) { return exactly(a) + b; }
+  SPECWAVE_FN friend Twice operator-(Twice a, WiderThanFloat auto b) { return a - exactly(b); }
+  SPECWAVE_FN friend Twice operator-(WiderThanFloat auto a, Twice b) { return exactly(a) - b; }
+  SPECWAVE_FN friend Twice operator*(Twice a, WiderThanFloat auto b) { return a * exactly(b); }
+  SPECWAVE_FN friend Twice operator*(WiderThanFloat auto a, Twice b) { return exactly(a) * b; }
 
  private:
-  SPECWAVE_FN static Twice exactly(double value) {
+  SPECWAVE_FN static Twice exactly(auto value) {
     Twice number;
-    number.value_ = value;
+    number.value_ = static_cast<double>(value);
     return number;
   }
 

@@ -77,7 +77,10 @@ struct AlignRecurrence {
 
 /// Returns `solve(recurrence, end)` with the narrowest scores that cannot overflow and that the back end gains by.
 template <class Backend, class Solve>
-auto with_align_recurrence(const Scoring& scoring, Ends ends, Index side, const Solve& solve) {
+auto with_align_recurrence(const Scoring& scoring, Ends ends, const auto& grids, const Solve& solve) {
+  // With free borders the diagonal alone leads to any cell.
+  const Index side =
+      ends == Ends::global ? grids.longest() : std::min(grids.rows().longest(), grids.columns().longest());
   for (const int cost : {scoring.gap_open, scoring.gap_extend}) {
     if (cost < 0 || cost > 1'000'000)
       detail::refuse("a gap's costs are from 0 to a million, got " + std::to_string(cost));
@@ -103,7 +106,7 @@ inline namespace SPECWAVE_DIALECT {
 template <class Backend, class GridsType>
 auto align_score(Backend&& backend, const GridsType& grids, Ends ends, const Scoring& scoring = {},
                  const Options& options = {}) {
-  return with_align_recurrence<Backend>(scoring, ends, grids.longest(), [&](const auto& recurrence, auto end) {
+  return with_align_recurrence<Backend>(scoring, ends, grids, [&](const auto& recurrence, auto end) {
     return wavefront(backend, recurrence, scored(grids, scoring.letters), end, options).map([](const auto& found) {
       return Found<int>{found.value.best, found.row, found.column};
     });
@@ -115,7 +118,7 @@ auto align_score(Backend&& backend, const GridsType& grids, Ends ends, const Sco
 template <class Backend, class GridsType>
 auto align(Backend&& backend, const GridsType& grids, Ends ends, const Scoring& scoring = {},
            const Options& options = {}) {
-  return with_align_recurrence<Backend>(scoring, ends, grids.longest(), [&](const auto& recurrence, auto end) {
+  return with_align_recurrence<Backend>(scoring, ends, grids, [&](const auto& recurrence, auto end) {
     return wavefront(backend, recurrence, scored(grids, scoring.letters), path_to(end), options).map([&](auto path) {
       if (ends == Ends::global) path.extend_to_origin();
       const int score = path.end.value.best;

@@ -49,7 +49,15 @@ struct EditRecurrence {
     return at.cell.over_above == deletion ? Move::down : Move::right;
   }
 
-  SPECWAVE_FN Cost cost(const auto& a, const auto& b) const { return a == b ? Cost{0} : substitution; }
+  /// A byte is the same letter whether it is signed or not.
+  template <class A, class B>
+  SPECWAVE_FN Cost cost(const A& a, const B& b) const {
+    if constexpr (std::is_integral_v<A> && std::is_integral_v<B> && sizeof(A) == 1 && sizeof(B) == 1) {
+      return static_cast<unsigned char>(a) == static_cast<unsigned char>(b) ? Cost{0} : substitution;
+    } else {
+      return a == b ? Cost{0} : substitution;
+    }
+  }
 
   /// The last cell's diagonal begins on a border.
   std::int64_t distance(const Found<std::int64_t>& sum) const {
@@ -100,7 +108,7 @@ auto edit_path(Backend&& backend, const GridsType& grids, const EditCosts& costs
   });
 }
 
-/// Where two gaps cost less than a substitution, a cell's diagonal gains 2 for each value of it that is not in common.
+/// Two gaps cost less than a substitution, so the distance counts the values that are not in common.
 inline constexpr EditCosts only_gaps{.substitution = 3};
 
 /// The length of the longest common subsequence.

@@ -14,7 +14,7 @@
 namespace specwave::problems {
 
 /// It holds natural logarithms. It is large: keep it off a small stack.
-template <int kStates>
+template <std::size_t kStates>
   requires(1 <= kStates && kStates <= 64)
 class MarkovModel {
  public:
@@ -26,16 +26,15 @@ class MarkovModel {
   /// of which there may be up to 256. They may be 0, and need not add up to 1. Throws std::invalid_argument for a wrong
   /// count, or one that is negative or not finite.
   MarkovModel(std::span<const double> initial, std::span<const double> transitions, std::span<const double> emissions) {
-    constexpr std::size_t states = kStates;
-    const std::size_t symbols = std::clamp<std::size_t>(emissions.size() / states, 1, max_symbols);
-    check(initial, states, "initial probabilities");
-    check(transitions, states * states, "transitions");
-    check(emissions, states * symbols, "emissions");
+    const std::size_t symbols = std::clamp<std::size_t>(emissions.size() / kStates, 1, max_symbols);
+    check(initial, kStates, "initial probabilities");
+    check(transitions, kStates * kStates, "transitions");
+    check(emissions, kStates * symbols, "emissions");
     for (Row& row : emitted) row.fill(never);
-    for (std::size_t state = 0; state < states; ++state) {
-      entered[states][state] = std::log(initial[state]);
-      for (std::size_t from = 0; from < states; ++from)
-        entered[from][state] = std::log(transitions[from * states + state]);
+    for (std::size_t state = 0; state < kStates; ++state) {
+      entered[kStates][state] = std::log(initial[state]);
+      for (std::size_t from = 0; from < kStates; ++from)
+        entered[from][state] = std::log(transitions[from * kStates + state]);
       for (std::size_t symbol = 0; symbol < symbols; ++symbol)
         emitted[symbol][state] = std::log(emissions[state * symbols + symbol]);
     }
@@ -51,7 +50,7 @@ class MarkovModel {
       detail::refuse("a model of " + to_string(kStates) + " states cannot have " + to_string(values.size()) + ' ' +
                      name + "; the nearest that fits is " + to_string(count));
     }
-    const auto wrong = std::ranges::find_if(values, [](double value) { return !(value >= 0 && std::isfinite(value)); });
+    const auto wrong = std::ranges::find_if(values, [](double value) { return value < 0 || !std::isfinite(value); });
     if (wrong != values.end())
       detail::refuse("number " + to_string(wrong - values.begin()) + " of the " + name +
                      " is no probability: " + to_string(*wrong));

@@ -33,8 +33,8 @@ struct WarpRecurrence {
 
 inline namespace SPECWAVE_DIALECT {
 
-/// The root of that sum at the last cell. It is infinite if just one series is empty, and not finite if any value is
-/// not.
+/// The root of that sum at the last cell. It is infinite if just one series is empty, and not finite if a value or the
+/// sum is not.
 template <class Backend, class GridsType>
 auto warp_distance(Backend&& backend, const GridsType& grids, const Options& options = {}) {
   using Number = std::common_type_t<typename GridsType::RowView::Value, typename GridsType::ColumnView::Value>;

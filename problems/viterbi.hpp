@@ -22,10 +22,10 @@
 namespace specwave::problems {
 
 /// A state's predecessor is kStates at the first symbol, and kStates + 1 where its score was raised.
-template <int kStates>
+template <std::size_t kStates>
 using Predecessors = std::array<std::uint8_t, kStates>;
 
-template <int kStates, class Score>
+template <std::size_t kStates, class Score>
 class ViterbiForward {
  public:
   static constexpr bool runs_on_device = true;
@@ -92,7 +92,7 @@ class ViterbiForward {
     return static_cast<const Score*>(__builtin_assume_aligned(row.scores.data(), alignof(Row)));
   }
 
-  static constexpr Score unit = std::bit_ceil(unsigned{kStates + 2});
+  static constexpr Score unit = std::bit_ceil(kStates + 2);
   static constexpr Score names = unit - 1;
   static constexpr Score floor = std::numeric_limits<Score>::min() / 2 + unit;
 
@@ -127,7 +127,7 @@ class ViterbiForward {
 };
 
 /// Gives a symbol's state, and the logarithm of getting there and emitting it.
-template <int kStates>
+template <std::size_t kStates>
 struct ViterbiBackward {
   static constexpr bool runs_on_device = true;
   MarkovModel<kStates> model;
@@ -152,9 +152,10 @@ struct Decoding {
 
 inline namespace SPECWAVE_DIALECT {
 
-/// Writes the likeliest state of each symbol. Both are host or device ranges of bytes. Of equally likely paths it takes
-/// the one with the lowest last state, and so on back. It borrows kStates bytes for each symbol.
-template <class Backend, int kStates, class Symbols, class States>
+/// Writes the likeliest path of states, by logarithms that are rounded to 2^-18. Symbols and states are host or device
+/// ranges of bytes. Of equally likely paths it takes the one with the lowest last state, and so on back. It borrows
+/// kStates bytes for each symbol.
+template <class Backend, std::size_t kStates, class Symbols, class States>
 Decoding viterbi(Backend&& backend, const MarkovModel<kStates>& model, const Symbols& symbols, States&& states,
                  const Options& options = {}) {
   static_assert(sizeof(typename detail::ViewOf<const Symbols>::Value) == 1, "specwave: a model's symbols are bytes");

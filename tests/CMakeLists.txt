@@ -30,8 +30,6 @@ specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
   specwave_tests(cuda_tests affine_test.cu cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu
     wavefront_test.cu)
-  # Their host code only sets up and compares, and takes half of the time to compile.
-  target_compile_options(cuda_tests PRIVATE -Xcompiler=-O1)
   specwave_program(with_gpu support/with_gpu.cpp)
 endif()
 

@@ -210,6 +210,41 @@ TYPED_TEST_P(Affine, GrowthHeldByCancellationGoesOnAsTheLoop) {
   check(-3.0, 1.0, 4.0);
 }
 
+TYPED_TEST_P(Affine, AFactorThatUnderflowsLosesNothing) {
+  std::vector<double> factors;
+  for (const double factor : {1.5, 0.45, 1.5, 1.0}) factors.insert(factors.end(), 1024, factor);
+  double expected = 1;
+  for (const double factor : factors) expected *= factor;
+  TypeParam::for_each_backend([&](auto& backend) {
+    EXPECT_NEAR(specwave::affine_scan(backend, factors, 1.0, std::vector<double>(factors.size())).end / expected, 1,
+                1e-12);
+  });
+}
+
+struct WithDoubleAndConstant {
+  template <class Number>
+  SPECWAVE_FN Number operator()(Number& level, float x) const {
+    return level = static_cast<Number>(0.99999 * level + x + 0.25F);
+  }
+};
+
+TYPED_TEST_P(Affine, AStepKeepsItsDoubleCoefficientsAndConstantTerms) {
+  const std::vector<float> input = Draw(1).floats(300'000);
+  std::vector<float> plain;
+  std::vector<long double> exact;
+  float narrow = 0;
+  long double wide = 0;
+  for (const float x : input) {
+    plain.push_back(WithDoubleAndConstant{}(narrow, x));
+    exact.push_back(WithDoubleAndConstant{}(wide, x));
+  }
+  TypeParam::for_each_backend([&](auto& backend) {
+    EXPECT_LE(error_ratio(specwave::solve(backend, specwave::as_linear(WithDoubleAndConstant{}), 0.F, input).outputs,
+                          plain, exact),
+              4);
+  });
+}
+
 TYPED_TEST_P(Affine, InfinitiesAndNansLastAsInTheLoop) {
   using Limits = std::numeric_limits<float>;
   this->for_seeds(12, [&](Draw& draw) {
@@ -320,7 +355,8 @@ TYPED_TEST_P(Affine, FiltersFollowTheConventionsOfScipy) {
 REGISTER_TYPED_TEST_SUITE_P(Affine, IntegersAreExactInAnyBatchStreamOrDirection,
                             EachSeriesOfFloatsHasTheBitsOfOneSerialCall, EveryLevelOfTheTreeRepeatsAndNoGuessIsNeeded,
                             IsAsAccurateAsTheLoop, MatricesAndVectors, GrowthAloneMakesNothingInfinite,
-                            GrowthHeldByCancellationGoesOnAsTheLoop, InfinitiesAndNansLastAsInTheLoop,
+                            GrowthHeldByCancellationGoesOnAsTheLoop, AFactorThatUnderflowsLosesNothing,
+                            AStepKeepsItsDoubleCoefficientsAndConstantTerms, InfinitiesAndNansLastAsInTheLoop,
                             NarrowFiltersOnHumAndNoise, NarrowFiltersOnMusic, FiltersFollowTheConventionsOfScipy);
 
 }  // namespace test

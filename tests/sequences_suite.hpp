@@ -198,6 +198,7 @@ TYPED_TEST_P(Sequences, ScoresDoNotOverflow) {
     EXPECT_EQ(problems::edit_distance(backend, grid).value, 39'990);
     const problems::Scoring scoring{specwave::LetterTable::matching("ACGT", 0, -4), 6, 2};
     EXPECT_EQ(problems::align(backend, grid, Ends::global, scoring).value.score, -79'986);
+    EXPECT_EQ(problems::align_score(backend, grid, Ends::semi_global).value.value, 40);
     EXPECT_THROW(problems::align_score(backend, grid, Ends::global, {.gap_extend = 60'000}), std::invalid_argument);
   });
 }

@@ -66,7 +66,7 @@ struct Probabilities {
 };
 
 /// Returns whether the symbols are possible.
-template <class On, int kStates>
+template <class On, std::size_t kStates>
 bool expect_decoded(const Probabilities& given, const Bytes& symbols, const specwave::Options& options) {
   const specwave::problems::MarkovModel<kStates> model(given.initial, given.transitions, given.emissions);
   const Bytes expected = given.decode(symbols);
@@ -83,7 +83,7 @@ bool expect_decoded(const Probabilities& given, const Bytes& symbols, const spec
 }
 
 /// Models are dense or sparse, full of ties, or have probabilities far below the floor of 32-bit scores.
-template <class On, int kStates>
+template <class On, std::size_t kStates>
 bool expect_random_model_decoded(Draw& draw, Index most_symbols) {
   const int kind = draw.below(4);
   const auto probability = [&]() -> double {
@@ -93,7 +93,7 @@ bool expect_random_model_decoded(Draw& draw, Index most_symbols) {
   };
   const int alphabet = 1 + static_cast<int>(draw.length(255));
   const Probabilities given{draw.values(kStates, probability), draw.values(kStates * kStates, probability),
-                            draw.values(kStates * alphabet, probability)};
+                            draw.values(Index{kStates} * alphabet, probability)};
   const Bytes symbols =
       draw.values(draw.rows(most_symbols), [&] { return static_cast<std::uint8_t>(draw.below(alphabet)); });
   return expect_decoded<On, kStates>(given, symbols, draw.options(std::ssize(symbols)));

@@ -82,6 +82,12 @@ TEST(LetterTable, FoldsCaseAndHasALetterForAllOthers) {
   EXPECT_EQ(dna('N', 'N'), -3);
 }
 
+TEST(EditDistance, TakesSignedAndUnsignedBytesAlike) {
+  const problems::EditRecurrence<int> recurrence{1, 1, 1};
+  EXPECT_EQ(recurrence.cost('\xe9', std::uint8_t{0xe9}), 0);
+  EXPECT_EQ(recurrence.cost('i', std::uint8_t{0xe9}), 1);
+}
+
 TEST(AutoWavefront, SaysWhyItStaysOnTheCpu) {
   const std::string word = "word";
   const auto [distance, report] = problems::edit_distance(specwave::Auto{}, against(specwave::strided(word, 2), word));

@@ -11,7 +11,7 @@
 namespace bench {
 
 struct Comparison {
-  std::function<void()> baseline{};
+  std::function<void()> baseline = nullptr;
   std::function<void()> solve;
   std::function<bool()> is_right;  ///< checks the last solve's outputs
   double target = 0;               ///< the least baseline time / solve time; 0 if there is none

@@ -3,9 +3,8 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_scan.h>
-#include <algorithm>
-#include <cmath>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>

@@ -115,7 +115,7 @@ void add_alignments(const std::string& kind, Ends ends, bool are_related, Index 
 /// Two sequences of a million values in a band 1,024 wide. One block is the wavefront alone.
 template <class Backend>
 void add_bands(const std::string& place, double target) {
-  constexpr Index length = 1'000'000;
+  static constexpr Index length = 1'000'000;
   static constexpr specwave::Band band{511, 512};
   const auto compare_with_one_block = [](const Compare& compare, double least_ratio, const auto& solve) {
     Backend backend;
@@ -160,7 +160,7 @@ MarkovData markov_data(std::size_t steps) {
   std::vector<std::discrete_distribution<std::size_t>> next;
   std::vector<std::discrete_distribution<std::size_t>> emit;
   const auto add_row = [&](std::vector<double>& all, const auto& weight_of) {
-    const auto row = std::discrete_distribution<std::size_t>(states, 0, states, weight_of);
+    auto row = std::discrete_distribution<std::size_t>(states, 0, states, weight_of);
     std::ranges::copy(row.probabilities(), std::back_inserter(all));
     return row;
   };

@@ -11,9 +11,11 @@
 #include <specwave/kernels/wavefront/letter_table.hpp>
 #include <specwave/kernels/wavefront/region.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace specwave {
 
@@ -144,20 +146,20 @@ auto against(const Rows& rows, const Columns& columns, std::optional<Band> band 
   }
 }
 
-/// What `scored` returns: a view too.
+/// What `scored` returns.
 template <class GridsType>
 struct Scored {
-  const GridsType& grids;
-  const LetterTable& table;
+  GridsType grids;
+  LetterTable table;
 };
 
 /// Grids of letters whose cell function takes the two letters' score, as a std::int8_t, in their place. That is several
 /// times faster than a cell function that looks the score up itself.
 template <class RowView, class ColumnView, bool kIsBatch>
-auto scored(const Grids<RowView, ColumnView, kIsBatch>& grids, const LetterTable& table) {
+auto scored(Grids<RowView, ColumnView, kIsBatch> grids, const LetterTable& table) {
   static_assert(sizeof(typename RowView::Value) == 1 && sizeof(typename ColumnView::Value) == 1,
                 "specwave: a letter table scores bytes");
-  return Scored<Grids<RowView, ColumnView, kIsBatch>>{grids, table};
+  return Scored<Grids<RowView, ColumnView, kIsBatch>>{std::move(grids), table};
 }
 
 }  // namespace specwave

@@ -32,7 +32,7 @@ struct Path {
   void extend_to_origin() {
     const auto count = static_cast<std::size_t>(first_row + first_column);
     moves.resize(moves.size() + count, first_row > 0 ? Move::down : Move::right);
-    std::rotate(moves.rbegin(), moves.rbegin() + first_row + first_column, moves.rend());
+    std::ranges::rotate(moves, moves.end() - (first_row + first_column));
     first_row = first_column = 0;
   }
 };

@@ -23,6 +23,11 @@ concept Computes = requires(const Recurrence& recurrence, const CellOf<Recurrenc
   { recurrence(cell, cell, cell, inputs...) } -> std::same_as<CellOf<Recurrence>>;
 };
 
+template <class Recurrence>
+concept Ranks = HasScore<Recurrence> ||
+                (std::is_arithmetic_v<CellOf<Recurrence>> &&
+                 !requires(const Recurrence& recurrence, CellOf<Recurrence> cell) { recurrence.score(cell); });
+
 /// Fails the build with the first reason why the call cannot run, and returns whether it can.
 template <class Recurrence, class Row, class Column, bool kHasTable, class Want>
 constexpr bool check_recurrence() {
@@ -38,9 +43,8 @@ constexpr bool check_recurrence() {
         never,
         "specwave: a recurrence is called as (above, left, diagonal, row input, column input), or on scored grids "
         "as (above, left, diagonal, score); it returns the type that border does, and must be const");
-  } else if constexpr ((Want::seek == Seek::best_cell || Want::seek == Seek::best_edge_cell) && !HasScore<Recurrence> &&
-                       !std::is_arithmetic_v<CellOf<Recurrence>>) {
-    static_assert(never, "specwave: to find the best of cells that are no numbers, a recurrence needs `score(cell)`");
+  } else if constexpr ((Want::seek == Seek::best_cell || Want::seek == Seek::best_edge_cell) && !Ranks<Recurrence>) {
+    static_assert(never, "specwave: to find the best cell, it or the recurrence's `score(cell)` must be a number");
   } else if constexpr (Want::seek == Seek::diagonal_sum && !HasIncrement<Recurrence>) {
     static_assert(never,
                   "specwave: for a diagonal_sum, a recurrence needs `increment(cell)`, which returns an integer");

@@ -1,5 +1,5 @@
 // a(i) = 1.001 (a(i-1) + 1.2) from a(0) = 1. `solve` gives the float loop's very bits, rounding errors and all. A scan
-// gives other bits, nearer to exact arithmetic, and only a scan can run it in parallel.
+// gives other bits, and only a scan can run it in parallel.
 #include "backends.hpp"
 
 #include <iomanip>

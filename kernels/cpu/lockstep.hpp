@@ -100,7 +100,7 @@ class InStep {
   }
 
  private:
-  static constexpr bool is_possible = Loop::has_stops && !Loop::has_seams && !Loop::Sink::has_sums;
+  static constexpr bool is_possible = !Loop::has_seams && !Loop::Sink::has_sums;
 
   SPECWAVE_INLINE Index series_of(int lane) const { return cursors_[lane].series.index + crossed_; }
 
@@ -121,6 +121,56 @@ class InStep {
   Index crossed_ = 0;                ///< series since the cursors were right
 };
 
+/// Runs a tile as `run_piece(begin, end)` from stop to stop, and takes the lanes across each.
+template <class Loop, int kLanes>
+class Stops {
+ public:
+  Stops(const Loop& loop, const Stretch& stretch, Cursor* cursors)
+      : loop_(loop), stretch_(stretch), cursors_(cursors), in_step_(loop, stretch, cursors) {}
+
+  template <class Body, class Reader, class RunPiece>
+  SPECWAVE_INLINE void run_tile(Index tile_row, int rows, Body& body, Reader& reader, const RunPiece& run_piece) {
+    const auto note_stop = [&](int lane) SPECWAVE_INLINE_LAMBDA {
+      calendar_.add(lane, cursors_[lane].stop - stretch_.first_rows[lane] - tile_row, rows);
+    };
+    in_step_.begin_tile(tile_row + rows);
+    for (int lane = 0; lane < kLanes && !in_step_.holds(); ++lane) note_stop(lane);
+    for (int begin = 0, end = 0; begin < rows; begin = end) {
+      end =
+          in_step_.holds() ? static_cast<int>(std::min<Index>(in_step_.stop() - tile_row, rows)) : calendar_.next(rows);
+      run_piece(begin, end);
+      if (in_step_.holds()) {
+        if (tile_row + end == in_step_.stop()) in_step_.cross(body, reader);
+        continue;
+      }
+      for (std::uint64_t stopped = calendar_.take(end); stopped != 0; stopped &= stopped - 1) {
+        const int lane = std::countr_zero(stopped);
+        auto carried = body.get(lane);
+        loop_.cross(cursors_[lane], carried, stretch_.store);
+        body.set(lane, carried);
+        reader.enter(lane);
+        note_stop(lane);
+      }
+    }
+  }
+
+ private:
+  const Loop& loop_;
+  const Stretch& stretch_;
+  Cursor* cursors_;
+  InStep<Loop, kLanes> in_step_;
+  StopCalendar calendar_;
+};
+
+struct NoStops {
+  explicit NoStops(const auto&... /*unused*/) {}
+
+  SPECWAVE_INLINE static void run_tile(Index /*tile_row*/, int rows, auto& /*body*/, auto& /*reader*/,
+                                       const auto& run_piece) {
+    run_piece(0, rows);
+  }
+};
+
 /// `Body` holds the lanes' states and computes their rows:
 ///   load(states), store(states), get(lane), set(lane, state), set_all(state), run(reader, piece),
 ///   finish_tile(tile_row, rows).
@@ -131,44 +181,17 @@ void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretc
   Cursor cursors[lanes];
   for (int lane = 0; lane < lanes; ++lane) cursors[lane] = loop.cursor_at(stretch.first_rows[lane]);
   SourceReader<typename Loop::Source, lanes, Body::tile_rows> reader(loop.source, {set, stretch.first_rows, cursors});
-  [[maybe_unused]] std::conditional_t<Loop::has_stops, StopCalendar, Discard> calendar;
-  InStep<Loop, lanes> in_step(loop, stretch, cursors);
+  std::conditional_t<Loop::has_stops, Stops<Loop, lanes>, NoStops> stops(loop, stretch, cursors);
 
   body.load(stretch.states);
   for (Index tile_row = 0; tile_row < stretch.rows; tile_row += Body::tile_rows) {
     const int rows = static_cast<int>(std::min<Index>(Body::tile_rows, stretch.rows - tile_row));
-    const auto run_piece = [&](int begin, int end) SPECWAVE_INLINE_LAMBDA {
-      reader.read_piece({tile_row, begin, end});
-      body.run(reader, {tile_row, begin, end});
-    };
     const auto run_tile = [&]() SPECWAVE_INLINE_LAMBDA {
-      if constexpr (Loop::has_stops) {
-        const auto note_stop = [&](int lane) SPECWAVE_INLINE_LAMBDA {
-          calendar.add(lane, cursors[lane].stop - stretch.first_rows[lane] - tile_row, rows);
-        };
-        for (int lane = 0; lane < lanes && !in_step.holds(); ++lane) note_stop(lane);
-        for (int begin = 0, end = 0; begin < rows; begin = end) {
-          end = in_step.holds() ? static_cast<int>(std::min<Index>(in_step.stop() - tile_row, rows))
-                                : calendar.next(rows);
-          run_piece(begin, end);
-          if (in_step.holds()) {
-            if (tile_row + end == in_step.stop()) in_step.cross(body, reader);
-            continue;
-          }
-          for (std::uint64_t stopped = calendar.take(end); stopped != 0; stopped &= stopped - 1) {
-            const int lane = std::countr_zero(stopped);
-            auto carried = body.get(lane);
-            loop.cross(cursors[lane], carried, stretch.store);
-            body.set(lane, carried);
-            reader.enter(lane);
-            note_stop(lane);
-          }
-        }
-      } else {
-        run_piece(0, rows);
-      }
+      stops.run_tile(tile_row, rows, body, reader, [&](int begin, int end) SPECWAVE_INLINE_LAMBDA {
+        reader.read_piece({tile_row, begin, end});
+        body.run(reader, {tile_row, begin, end});
+      });
     };
-    in_step.begin_tile(tile_row + rows);
     reader.read_tile(tile_row, rows);
     if constexpr (Body::is_compiled_apart) {
       run_tile();

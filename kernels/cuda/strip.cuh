@@ -120,7 +120,7 @@ class WarpStrip {
         first_row_(strip.top + 1 + this_lane() * kRows),
         first_column_(strip.first_column()),
         bottom_lane_((strip.bottom - strip.top - 1) / kRows),
-        own_columns_(this_lane() <= bottom_lane_ ? strip.last_column() - first_column_ + 1 : 0) {
+        own_columns_(this_lane() <= bottom_lane_ ? static_cast<unsigned>(strip.last_column() - first_column_ + 1) : 0) {
     SPECWAVE_UNROLL
     for (int k = 0; k < kRows; ++k) {
       const int row = std::min(first_row_ + k, strip.bottom);  // further rows repeat the last
@@ -178,7 +178,7 @@ class WarpStrip {
     Cell diagonal = corner_;
     corner_ = above;
     const auto own_step = static_cast<unsigned>(step - this_lane());
-    if (own_step >= static_cast<unsigned>(own_columns_)) return;
+    if (own_step >= own_columns_) return;  // also before the lane's first column, where it has wrapped
 
     const int column = first_column_ + static_cast<int>(own_step);
     const auto column_value = shared_.columns[own_step % (2 * warp_size)];
@@ -282,7 +282,7 @@ class WarpStrip {
   int first_row_;
   int first_column_;
   int bottom_lane_;
-  int own_columns_;
+  unsigned own_columns_;
   bool has_improved_ = false;
   typename Inputs::RowValue rows_[kRows];
   Cell cells_[kRows];

@@ -34,7 +34,9 @@ concept HasOutside = requires(const Recurrence& recurrence) { recurrence.outside
 template <class Recurrence>
 concept HasGuess = requires(const Recurrence& recurrence) { recurrence.guess(0, 0); };
 template <class Recurrence>
-concept HasScore = requires(const Recurrence& recurrence, CellOf<Recurrence> cell) { recurrence.score(cell); };
+concept HasScore = requires(const Recurrence& recurrence, CellOf<Recurrence> cell) {
+  requires std::is_arithmetic_v<std::remove_cvref_t<decltype(recurrence.score(cell))>>;
+};
 template <class Recurrence>
 concept HasIncrement = requires(const Recurrence& recurrence, CellOf<Recurrence> cell) {
   { recurrence.increment(cell) } -> std::integral;

@@ -74,6 +74,8 @@ int main() {
   solve(Cpu{}, with_tolerance([](std::optional<float>& x, float a) { x = a; }, {}), std::nullopt, input);
 #elif defined(CASE_scan_truncates)
   affine_scan(Cpu{}, 0.5F, 0, std::vector{1, 2});
+#elif defined(CASE_scan_rounds_factor)
+  affine_scan(Cpu{}, 0.99999, 0.F, input);
 #elif defined(CASE_starts_without_batch)
   solve(Cpu{}, Good{}, per_series(input), input);
 #elif defined(CASE_recurrence_without_border)
