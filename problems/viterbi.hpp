@@ -92,7 +92,7 @@ class ViterbiForward {
     return static_cast<const Score*>(__builtin_assume_aligned(row.scores.data(), alignof(Row)));
   }
 
-  static constexpr Score unit = std::bit_ceil(kStates + 2);
+  static constexpr Score unit = static_cast<Score>(std::bit_ceil(kStates + 2));
   static constexpr Score names = unit - 1;
   static constexpr Score floor = std::numeric_limits<Score>::min() / 2 + unit;
 

@@ -101,7 +101,7 @@ float Machine::span(const Region& region, int rows) const {
 
 Capacity Machine::capacity(const Region& region) const {
   const float row_time = span(region, region.rows()) / static_cast<float>(region.rows());
-  const float row_cost = overlap(region) * busy_step_time / step_time;
+  const float row_cost = overlap(region) * busy_step_time / step_time * (is_cpu ? 1 : tuned::gpu_block_work_cost);
   const Index tile_rows = round_up(ceil_div(region.width(), tuned::checkpoints_per_width), strip_rows);
   return {.lanes = workers,
           .row_cost = row_cost,

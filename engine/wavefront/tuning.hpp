@@ -36,8 +36,10 @@ constexpr Index sampled_grids = 256;
 constexpr float forgetting_widths = 1.5F;
 constexpr int checkpoints_per_width = 2;
 
-/// Blocks that fill and drain their own pipelines are this much slower than the wavefront alone.
+/// Blocks fill and drain their own pipelines between checkpoints. A few are this much slower than the wavefront alone,
+/// and a GPU that is full of them this much slower than its work, since warps that wait keep their places.
 constexpr float block_row_cost = 1.5F;
+constexpr float gpu_block_work_cost = 2.5F;
 
 /// Speculation is tried if workers are idle that could make a grid this much faster. A batch's grids are speculated one
 /// after another, and must promise more, since the first that fails to forget has cost time for nothing.
