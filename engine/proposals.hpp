@@ -15,6 +15,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 
 namespace specwave::detail {
 
@@ -34,11 +35,12 @@ class Proposer {
   static void finish(auto&... /*unused*/) {}
 };
 
-/// Runs a loop that only prepares another, and counts its rows as trials.
+/// Runs a loop that only prepares another, and counts its rows as trials. For `follow_up`, see Host::run.
 template <class Loop>
-void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report) {
+void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report,
+                    const std::function<void()>& follow_up = nullptr) {
   Report own;
-  processor.run(loop, options, own, false);
+  processor.run(loop, options, own, false, follow_up);
   report.add_trial(own.rows_executed);
   report.transfer_time += own.transfer_time;
 }

@@ -31,8 +31,9 @@ struct Path {
   /// Makes a path that begins on a border begin at its corner.
   void extend_to_origin() {
     const auto count = static_cast<std::size_t>(first_row + first_column);
-    moves.resize(moves.size() + count, first_row > 0 ? Move::down : Move::right);
-    std::ranges::rotate(moves, moves.end() - (first_row + first_column));
+    std::vector<Move> whole(count + moves.size(), first_row > 0 ? Move::down : Move::right);
+    std::ranges::copy(moves, whole.data() + count);
+    moves = std::move(whole);
     first_row = first_column = 0;
   }
 };

@@ -113,15 +113,14 @@ class WarpStrip {
     typename Inputs::ColumnValue columns[2 * warp_size];
   };
 
-  __device__ SPECWAVE_INLINE WarpStrip(wave::Strip<Sweep>& strip, const Inputs& inputs, Shared& shared, Cell* aside)
+  __device__ SPECWAVE_INLINE WarpStrip(wave::Strip<Sweep>& strip, const Inputs& inputs, Shared& shared)
       : strip_(strip),
         inputs_(inputs),
         shared_(shared),
         first_row_(strip.top + 1 + this_lane() * kRows),
         first_column_(strip.first_column()),
         bottom_lane_((strip.bottom - strip.top - 1) / kRows),
-        own_columns_(this_lane() <= bottom_lane_ ? static_cast<unsigned>(strip.last_column() - first_column_ + 1) : 0),
-        aside_(aside) {
+        own_columns_(this_lane() <= bottom_lane_ ? static_cast<unsigned>(strip.last_column() - first_column_ + 1) : 0) {
     SPECWAVE_UNROLL
     for (int k = 0; k < kRows; ++k) {
       const int row = std::min(first_row_ + k, strip.bottom);  // further rows repeat the last
@@ -239,8 +238,7 @@ class WarpStrip {
     }
   }
 
-  /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk. Along a good
-  /// path each column beats the one before, so it is merely set aside.
+  /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk.
   __device__ SPECWAVE_INLINE void seek_best(int column, bool may_have_unreal_cells) {
     auto peak = Summary::least_score;
     SPECWAVE_UNROLL
@@ -248,38 +246,26 @@ class WarpStrip {
       const auto score = wave::score_of(strip_.recurrence, cells_[k]);
       peak = score > peak ? score : peak;
     }
-    if (peak < known_score_) return;
-    const bool is_plainly_best = peak > known_score_ && !may_have_unreal_cells;
-    if (!is_plainly_best) {
-      if (!strip_.summary.is_beaten_by(peak, first_row_, column)) return;
-      offer_aside();
-    }
-    SPECWAVE_UNROLL
-    for (int k = 0; k < kRows; ++k) aside_[k] = cells_[k];
-    aside_column_ = column;
+    if (peak < strip_.summary.score || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
     has_improved_ = true;
-    if (is_plainly_best) {
-      known_score_ = peak;
-    } else {
-      offer_aside();
+    if (may_have_unreal_cells)
+      return for_each_cell(column, [&](int row, const Cell& cell) { strip_.offer(row, column, cell); });
+    int first = kRows - 1;
+    Cell cell = cells_[first];
+    SPECWAVE_UNROLL
+    for (int k = kRows - 2; k >= 0; --k) {
+      if (wave::score_of(strip_.recurrence, cells_[k]) != peak) continue;
+      first = k;
+      cell = cells_[k];
     }
-  }
-
-  __device__ SPECWAVE_INLINE void offer_aside() {
-#pragma unroll 1
-    for (int k = 0; k < kRows && aside_column_ > 0; ++k) {
-      if (is_real(first_row_ + k, aside_column_)) strip_.offer(first_row_ + k, aside_column_, aside_[k]);
-    }
-    aside_column_ = 0;
+    strip_.offer(first_row_ + first, column, cell);
   }
 
   /// Every lane gets the merged summary.
   __device__ SPECWAVE_INLINE void share_best() {
-    if (Sweep::seeks_best) offer_aside();
 #pragma unroll 1
     for (int distance = 1; distance < warp_size; distance *= 2)
       strip_.summary.merge(value_in_lane(strip_.summary, this_lane() ^ distance));
-    known_score_ = strip_.summary.score;
     has_improved_ = false;
   }
 
@@ -298,9 +284,6 @@ class WarpStrip {
   int bottom_lane_;
   unsigned own_columns_;
   bool has_improved_ = false;
-  typename Summary::Score known_score_ = Summary::least_score;
-  int aside_column_ = 0;
-  Cell* aside_;  ///< in local memory, so not among the members, which have to stay in registers
   typename Inputs::RowValue rows_[kRows];
   Cell cells_[kRows];
   Cell corner_;  ///< above and to the left of the lane's next first cell
@@ -368,8 +351,7 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
                       ticket < launch.leaders ? progress + ticket : nullptr};
     for (int top = task.top; top < task.bottom; top += work.strip_rows) {
       wave::Strip<Sweep> strip(*recurrence, work, task, top);
-      typename Sweep::Cell aside[kRows];
-      Kernel(strip, inputs, shared[threadIdx.x / warp_size].Alias(), aside).run(relay);
+      Kernel(strip, inputs, shared[threadIdx.x / warp_size].Alias()).run(relay);
     }
   }
 }
