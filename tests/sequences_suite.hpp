@@ -135,10 +135,10 @@ struct Gotoh {
     return {a.size(), b.size(), band, Gotoh{-huge, -huge, -huge}, [&](const auto& m, int r, int c) -> Gotoh {
               if (r == 0 || c == 0)
                 return {ends != Ends::global || r + c == 0 ? 0 : -open - (r + c) * extend, -huge, -huge};
-              const std::int64_t down = std::max(m(r - 1, c).down, m(r - 1, c).best - open) - extend;
-              const std::int64_t right = std::max(m(r, c - 1).right, m(r, c - 1).best - open) - extend;
+              const std::int64_t gap_down = std::max(m(r - 1, c).down, m(r - 1, c).best - open) - extend;
+              const std::int64_t gap_right = std::max(m(r, c - 1).right, m(r, c - 1).best - open) - extend;
               const std::int64_t pair = m(r - 1, c - 1).best + scoring.letters(a.begin()[r - 1], b.begin()[c - 1]);
-              return {std::max({pair, down, right, ends == Ends::local ? 0 : -huge}), down, right};
+              return {std::max({pair, gap_down, gap_right, ends == Ends::local ? 0 : -huge}), gap_down, gap_right};
             }};
   }
 };
@@ -188,7 +188,7 @@ TYPED_TEST_P(Sequences, AffineAlignments) {
 /// Scores on both sides of what 16 bits hold.
 TYPED_TEST_P(Sequences, ScoresDoNotOverflow) {
   TypeParam::for_each_backend([](auto& backend) {
-    for (const std::size_t length : {2590, 2601, 2602, 2980, 3100}) {
+    for (const std::size_t length : {2590U, 2601U, 2602U, 2980U, 3100U}) {
       const std::string all_w(length, 'W');
       for (const Ends ends : {Ends::global, Ends::local})
         EXPECT_EQ(problems::align_score(backend, specwave::against(all_w, all_w), ends).value.value, 11 * length);
@@ -273,7 +273,7 @@ TYPED_TEST_P(Sequences, TimeWarps) {
 TYPED_TEST_P(Sequences, AWarpOfSeriesWithANanIsNotFinite) {
   TypeParam::for_each_backend([](auto& backend) {
     const std::vector<float> clean(40, 1);
-    for (const std::size_t place : {0, 17, 39}) {
+    for (const std::size_t place : {0U, 17U, 39U}) {
       std::vector<float> spoilt = clean;
       spoilt[place] = std::numeric_limits<float>::quiet_NaN();
       for (const auto& grid : {specwave::against(clean, spoilt), specwave::against(spoilt, clean)}) {

@@ -8,8 +8,6 @@
 #include <iostream>
 #include <vector>
 
-constexpr int count = 5;
-
 void print(const char* name, const auto& values) {
   std::cout << name << ':';
   for (const float value : values) std::cout << ' ' << value;
@@ -17,6 +15,8 @@ void print(const char* name, const auto& values) {
 }
 
 #ifdef __CUDACC__
+constexpr int count = 5;
+
 __global__ void produce(float* a) {
   const float values[count] = {0.840187728F, 0.394382924F, 0.783099234F, 0.798440039F, 0.911647379F};
   a[threadIdx.x] = values[threadIdx.x];
