@@ -16,7 +16,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <type_traits>
 
@@ -235,15 +234,13 @@ class Proposer<State, Composition<kHasConstantFactor>> {
               {},
               carried_segments<Record>(stage, processor, typeid(Record), stage.repeat(Extent::of(&empty_, 1)), {}),
               {grouping, records}};
+    if (batch.rows > 0) run_beforehand(processor, first, options, report);
 
     Tree<Fold> tree({records.column.data, of_zeros}, batch, grouping,
                     {open.old_values.column<const Open>(), open.new_values.column<Open>(), stage.scratch<Map>(slots)});
+    tree.build(stage, processor);
     auto* const proposals = stage.scratch<State>(slots);
-    const auto compose = [&] {
-      tree.build(stage, processor);
-      processor.for_each(slots, 64, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
-    };
-    batch.rows > 0 ? run_beforehand(processor, first, options, report, std::ref(compose)) : compose();
+    processor.for_each(slots, 64, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
     loop.seams.proposals = proposals;
   }
 

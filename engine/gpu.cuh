@@ -19,7 +19,6 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
-#include <functional>
 #include <span>
 #include <string>
 
@@ -50,15 +49,14 @@ class Gpu final : public Transfer {
   }
 
   template <class Loop>
-  auto run(const Loop& loop, const Options& options, Report& report, bool is_last_kernel,
-           const std::function<void()>& follow_up = nullptr) {
+  auto run(const Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
     static_assert(std::is_trivially_destructible_v<Loop>,
                   "specwave: Cuda copies the step and its guess byte for byte, so they must own no memory");
     if constexpr (FitsWarp<Loop>) {
       if (row_model(loop).team_threads == warp_size)
-        return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel, follow_up);
+        return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel);
     }
-    return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel, follow_up);
+    return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel);
   }
 
   template <class First, class Loop>
@@ -116,8 +114,7 @@ class Gpu final : public Transfer {
   }
 
   template <class Team>
-  auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel,
-                 const std::function<void()>& follow_up) {
+  auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
     using Loop = typename Team::Loop;
     using Carried = typename Loop::Carried;
     const auto* kernel = reinterpret_cast<const void*>(solve_kernel<Team>);
@@ -153,8 +150,7 @@ class Gpu final : public Transfer {
     const Stopwatch watch;
     device_.launch(kernel, &launch,
                    {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
-    if (follow_up) follow_up();
-    launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete, !follow_up);
+    launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete);
     if (!outcome->rounds_exactly) refuse_rounding();
     backend_.tally_turn = outcome->tally_turn;
     experience.learn(plan, outcome->counts, outcome->forgetting, watch.nanoseconds());

@@ -17,7 +17,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <functional>
 #include <mutex>
 #include <span>
 #include <type_traits>
@@ -117,15 +116,12 @@ class Host final : public HostWorkspace {
   explicit Host(Backend& backend) : HostWorkspace(backend), solver_(backend) {}
 
   /// Solves the loop, adds to the report, and returns the end state unless the loop stores its ends. If no kernel of
-  /// this chunk follows, the outputs may leave with it. `follow_up` is for `for_each` jobs on what the loop stores,
-  /// which a GPU is given while it is still busy.
+  /// this chunk follows, the outputs may leave with it.
   template <class Loop>
-  auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/,
-           const std::function<void()>& follow_up = nullptr) {
+  auto run(const Loop& loop, const Options& options, Report& report, bool /*is_last_kernel*/) {
     check_contraction<Loop>(solver_.instruction_set());
     const CpuKernel<Loop> kernel(loop, solver_.instruction_set());
     [[maybe_unused]] const std::byte* const end = solver_.run(kernel, options, prior_of(loop), report);
-    if (follow_up) follow_up();
     if constexpr (!Loop::has_stops) return kernel.read_state(end);
   }
 

@@ -15,7 +15,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <functional>
 
 namespace specwave::detail {
 
@@ -35,12 +34,11 @@ class Proposer {
   static void finish(auto&... /*unused*/) {}
 };
 
-/// Runs a loop that only prepares another, and counts its rows as trials. For `follow_up`, see Host::run.
+/// Runs a loop that only prepares another, and counts its rows as trials.
 template <class Loop>
-void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report,
-                    const std::function<void()>& follow_up = nullptr) {
+void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report) {
   Report own;
-  processor.run(loop, options, own, false, follow_up);
+  processor.run(loop, options, own, false);
   report.add_trial(own.rows_executed);
   report.transfer_time += own.transfer_time;
 }

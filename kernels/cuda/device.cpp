@@ -134,11 +134,11 @@ void Device::wait(Queue queue) {
   if (queue == Queue::work) has_work_ = false;
 }
 
-void Device::wait_for(int& is_done, bool is_last_kernel) {
+void Device::wait_for(int& is_done) {
   for (const Stopwatch watch; std::atomic_ref(is_done).load(std::memory_order_acquire) == 0;) {
     if (watch.nanoseconds() > tuning::gpu::watching_nanoseconds) return wait(Queue::work);
   }
-  if (is_last_kernel) has_work_ = false;
+  has_work_ = false;
 }
 
 void Device::finish_work() {

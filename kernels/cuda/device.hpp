@@ -96,8 +96,8 @@ class Device {
 
   void wait(Queue queue);
 
-  /// Waits until a kernel in `work` has set `is_done`, in pinned memory, or all have ended.
-  void wait_for(int& is_done, bool is_last_kernel);
+  /// Waits until the last kernel in `work` has set `is_done`, in pinned memory, or has ended.
+  void wait_for(int& is_done);
 
   /// Waits for `work`, unless it has been given nothing since the last wait.
   void finish_work();
