@@ -19,7 +19,7 @@ int main() {
     std::cout << "the loop's bits " << specwave::solve(backend, Compound{}, 1.F, deposits).end << ", by scan "
               << specwave::solve(backend, specwave::as_linear(Compound{}), 1.F, deposits).end << '\n';
   });
-  long double exact = 1;
+  double exact = 1;
   for (const float deposit : deposits) Compound{}(exact, deposit);
   std::cout << "exact " << std::setprecision(8) << exact << '\n';
 }
