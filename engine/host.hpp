@@ -70,23 +70,32 @@ class HostWorkspace : public Workspace {
   /// additions.
   template <class Visit>
   void for_each(Index count, Index values_each, const Visit& visit) {
-    in_parts(count, values_each, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {
-      const Visit own = visit;  // NOLINT(performance-unnecessary-copy-initialization): no store can change a copy
-      for (Index item = first; item < end; ++item) own(item);
+    in_parts(count, values_each, [&](Index first, Index end) {
+      cpu::run_scalar(backend_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA {
+        const Visit own = visit;  // NOLINT(performance-unnecessary-copy-initialization): no store can change a copy
+        for (Index item = first; item < end; ++item) own(item);
+      });
     });
   }
 
-  /// The largest `measure(item)`, and at least 0.
+  /// The largest `measure(item)`, and at least 0. A measure that is an integer must not compute with floats.
   template <class Measure>
   auto max_of(Index count, const Measure& measure) {
     decltype(measure(0)) most = 0;
     std::mutex mutex;
-    in_parts(count, 1, [&](Index first, Index end) SPECWAVE_INLINE_LAMBDA {
-      const Measure own = measure;
-      decltype(most) own_most = 0;
-      for (Index item = first; item < end; ++item) own_most = std::max(own_most, own(item));
-      const std::scoped_lock lock(mutex);
-      most = std::max(most, own_most);
+    in_parts(count, 1, [&](Index first, Index end) {
+      const auto work = [&]() SPECWAVE_INLINE_LAMBDA {
+        const Measure own = measure;
+        decltype(most) own_most = 0;
+        for (Index item = first; item < end; ++item) own_most = std::max(own_most, own(item));
+        const std::scoped_lock lock(mutex);
+        most = std::max(most, own_most);
+      };
+      if constexpr (std::is_integral_v<decltype(most)>) {
+        cpu::run_integers_vectorised(backend_.instruction_set(), work);
+      } else {
+        cpu::run_scalar(backend_.instruction_set(), work);
+      }
     });
     return most;
   }
@@ -99,11 +108,8 @@ class HostWorkspace : public Workspace {
  private:
   template <class Work>
   void in_parts(Index count, Index values_each, const Work& work) {
-    const auto part = [&](Index first, Index end) {
-      cpu::run_scalar(backend_.instruction_set(), [&]() SPECWAVE_INLINE_LAMBDA { work(first, end); });
-    };
     const Index least_items = ceil_div(tuning::cpu::least_values_per_thread, std::max(values_each, Index{1}));
-    cpu::run_in_parts(count, least_items, backend_.most_threads(), std::ref(part));
+    cpu::run_in_parts(count, least_items, backend_.most_threads(), std::ref(work));
   }
 
   HostBackend& backend_;

@@ -8,26 +8,32 @@
 #include <specwave/kernels/workspace.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace specwave::detail {
 
-/// For each offset, the length of the series that it ends; or, if it is wrong, more than any length, and the more the
-/// earlier it comes.
 template <class Offset>
-struct CheckOffset {
+struct CopyOffset {
   Column<const Offset> offsets;
+  Index* copy;
+
+  SPECWAVE_FN void operator()(Index i) const { copy[i] = static_cast<Index>(offsets[i]); }
+};
+
+/// A series' length; or, if one of its offsets is wrong, more than any length, and the more the earlier that comes.
+struct CheckSeries {
+  const Index* offsets;
   Index series;
   Index rows;
-  Index* copy;  ///< may be null
 
   SPECWAVE_FN Index operator()(Index i) const {
-    const auto offset = static_cast<Index>(offsets[i]);
-    const Index before = i == 0 ? 0 : static_cast<Index>(offsets[i - 1]);
-    if (copy != nullptr) copy[i] = offset;
-    const bool is_right =
-        0 <= before && before <= offset && offset <= (i == 0 ? 0 : rows) && (i < series || offset == rows);
-    return is_right ? offset - before : 2 * max_rows - i;
+    const Index begin = offsets[i];
+    const Index end = offsets[i + 1];
+    const Index least_end = i + 1 == series ? rows : begin;
+    const Index length = static_cast<Index>(static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(begin));
+    const Index by_end = least_end <= end && end <= rows && begin >= 0 ? length : 2 * max_rows - i - 1;
+    return i == 0 && begin != 0 ? 2 * max_rows : by_end;
   }
 };
 
@@ -39,21 +45,23 @@ struct CheckOffset {
 template <class Offset, class Processor>
 void measure_offsets(Processor& processor, Layout& layout, Buffer<Index>& kept) {
   const Extent given = layout.offsets;
-  const Column<const Offset> offsets = given.column<const Offset>();
-  Index* copy = nullptr;
   if (!std::is_same_v<std::make_signed_t<Offset>, Index> || !given.is_dense()) {
     const auto count = static_cast<std::size_t>(given.count);
-    copy = given.place == Place::host ? (kept = Buffer<Index>(count)).data()
-                                      : reinterpret_cast<Index*>(processor.scratch(count * sizeof(Index)));
+    Index* const copy = given.place == Place::host ? (kept = Buffer<Index>(count)).data()
+                                                   : reinterpret_cast<Index*>(processor.scratch(count * sizeof(Index)));
+    processor.for_each(given.count, 1, CopyOffset<Offset>{given.column<const Offset>(), copy});
     layout.offsets = Extent::of(copy, given.count, given.place);
   }
-  layout.longest = processor.max_of(given.count, CheckOffset<Offset>{offsets, layout.series, layout.rows, copy});
-  if (layout.longest > max_rows) {
-    const Index wrong = 2 * max_rows - layout.longest;
-    Offset pair[2] = {};
-    processor.fetch(&pair[1], &offsets[wrong], sizeof(Offset));
-    if (wrong > 0) processor.fetch(&pair[0], &offsets[wrong - 1], sizeof(Offset));
-    refuse_offset(layout, wrong, static_cast<Index>(pair[1]), static_cast<Index>(pair[0]));
+  const Index* const offsets = layout.offsets.column<const Index>().data;
+  const auto fetched = [&](Index i) {
+    Index offset = 0;
+    if (i >= 0) processor.fetch(&offset, offsets + i, sizeof(Index));
+    return offset;
+  };
+  layout.longest = processor.max_of(layout.series, CheckSeries{offsets, layout.series, layout.rows});
+  if (layout.longest > max_rows || (layout.series == 0 && (layout.rows != 0 || fetched(0) != 0))) {
+    const Index wrong = layout.series == 0 ? 0 : 2 * max_rows - layout.longest;
+    refuse_offset(layout, wrong, fetched(wrong), fetched(wrong - 1));
   }
   const bool are_equal = layout.series == 0 || layout.longest <= layout.rows / layout.series;
   if (are_equal) layout.offsets = {};

@@ -106,18 +106,19 @@ class Planner {
     const Index waves =
         std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
-    if (series.are_equal) {
-      const Index aligned = least_common_multiple(series.longest, capacity_.tile_rows);
-      // As in `best_block_rows`, an odd number is kinder to the caches.
-      block_rows = 16 * aligned <= block_rows
-                       ? (ceil_div(block_rows, aligned) | 1) * aligned
-                       : round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
+    const Index aligned = least_common_multiple(series.are_equal ? series.longest : 1, capacity_.tile_rows);
+    if (16 * aligned <= block_rows) {  // as in `best_block_rows`, an odd number is kinder to the caches
+      block_rows = (ceil_div(block_rows, aligned) | 1) * aligned;
+    } else if (series.are_equal) {
+      block_rows = round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
     }
     Window window = cut(first_row, rows_left_, block_rows);
     window.checkpoint_rows = round_up(rows_left_, capacity_.tile_rows);
     // Even spacing is worth more than full alignment.
     const bool is_even = series.are_equal && first_row == 0 && 8 * block_rows % capacity_.aligned_rows == 0;
     window.series_alignment = is_even ? 1 : capacity_.aligned_rows;
+    window.keeps_spacing = window.series_alignment > 1 && window.block_rows % capacity_.aligned_rows == 0 &&
+                           series.longest <= window.block_rows / tuning::block_rows_per_warmed_series;
     return window;
   }
 

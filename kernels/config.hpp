@@ -40,6 +40,12 @@
 #define SPECWAVE_UNROLL SPECWAVE_PRAGMA(GCC unroll 64)
 #endif
 
+#ifdef __CUDA_ARCH__
+#define SPECWAVE_KEEP_ROLLED SPECWAVE_PRAGMA(unroll 1)
+#else
+#define SPECWAVE_KEEP_ROLLED
+#endif
+
 namespace specwave {
 
 /// A row number, or a count of rows or blocks.

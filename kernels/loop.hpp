@@ -7,6 +7,7 @@
 #include <specwave/kernels/series.hpp>
 #include <specwave/kernels/sink.hpp>
 #include <specwave/kernels/source.hpp>
+#include <specwave/kernels/tuning.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -73,6 +74,11 @@ struct Loop {
   static constexpr bool has_seams = !std::is_same_v<Seams, NoSeams>;
   static constexpr bool has_stops = std::is_same_v<Segments, ManySeries<State>>;
   static_assert(has_stops || !(has_seams || Sink::has_sums));
+
+  /// Whether a kernel may cross a stop by taking the next start state, and no more than that.
+  static constexpr bool only_restarts = has_stops && !has_seams && !Sink::has_sums && !Source::reads_series &&
+                                        sizeof(State) <= tuning::max_restarted_state_bytes &&
+                                        std::is_trivially_destructible_v<State>;
 
   StepHolder step;
   Guess guess;  ///< called as `guess(step, input)`

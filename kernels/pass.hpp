@@ -34,6 +34,7 @@ struct Window {
   static constexpr Index by_default_boundary = -1;
 
   Index series_alignment = 1;  ///< see Pass::span_of
+  bool keeps_spacing = false;
 
   SPECWAVE_FN Index first_row_of(Index block) const { return first_row + block * block_rows; }
   SPECWAVE_FN Index rows_of(Index block) const { return std::min(block_rows, rows - block * block_rows); }
@@ -86,9 +87,14 @@ struct Pass {
   int side = 0;
 
   /// By series, each boundary moves on to where a series begins, which leaves some blocks empty. It may move a little
-  /// further, to an aligned row; the block then warms up from that beginning, so it still needs no guess.
+  /// further, to an aligned row; the block then warms up from that beginning, so it still needs no guess. Among
+  /// short series the boundaries may keep their spacing instead, and blocks warm up in the same way.
   SPECWAVE_FN Span span_of(Index block, const Batch& batch) const {
     if (kind != PassKind::by_series) return window.span_of(block);
+    if (window.keeps_spacing) {
+      const Index row = std::min(window.first_row_of(block), batch.rows - 1);
+      return {row, window.rows_of(block), block == 0 ? 0 : row - batch.holding(row).begin};
+    }
     const auto aligned = [&](Index row) {
       return std::min(window.first_row + round_up(row - window.first_row, window.series_alignment), batch.rows);
     };

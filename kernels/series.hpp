@@ -71,6 +71,9 @@ struct Batch {
     return holding(last.end);
   }
 
+  /// Whether series end so often that kernels had better mark their last rows than stop there.
+  SPECWAVE_FN bool is_short_and_ragged() const { return offsets && rows < count * tuning::max_restarted_rows; }
+
   /// The first row from `row` on where a series begins, or else `rows`.
   SPECWAVE_FN Index next_begin(Index row) const {
     if (row >= rows) return rows;

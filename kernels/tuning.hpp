@@ -20,6 +20,10 @@ constexpr int max_unrolled_columns = 64;
 /// So many empty series are stepped over in less time than a search takes.
 constexpr Index max_skipped_series = 12;
 
+/// Unequal series that are shorter than this on average restart by a choice at every row, if their state is small.
+constexpr Index max_restarted_rows = 2048;
+constexpr std::size_t max_restarted_state_bytes = 32;
+
 namespace cpu {
 
 /// One 512-bit vector of floats. Each lane is a read and a write stream, and 32 lanes were a third slower on long
@@ -49,6 +53,11 @@ constexpr std::size_t tile_bytes = 256;
 
 /// Four rows of 32 floats cover the latency of main memory.
 constexpr std::size_t row_prefetch_bytes = 512;
+
+/// The ends of short series are marked for this many tiles at a time, since each lane's last is a mispredicted branch.
+/// Offsets are requested so many ahead that they arrive meanwhile.
+constexpr int marked_tiles = 16;
+constexpr Index prefetched_offsets = 128;
 
 /// Checkpoints cost about as much as three rows of a 32-column grid, so they are at least this far apart.
 constexpr Index min_checkpoint_rows = 16;
@@ -125,6 +134,9 @@ constexpr Index aligned_rows = 64;
 
 /// Enough for 16 rows of series that have about ten.
 constexpr int upcoming_series = 6;
+
+/// The same for the 64 rows of a tile, where their ends are marked.
+constexpr int marked_series = 12;
 
 /// A larger parameter of a series stays in memory, and leaves the registers to the state.
 constexpr std::size_t max_held_bytes = 128;

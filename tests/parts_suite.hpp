@@ -422,9 +422,51 @@ TYPED_TEST_P(Parts, ShortEqualSeriesHaveTheirOwnStartsAndParameters) {
   });
 }
 
+TYPED_TEST_P(Parts, ShortUnequalSeriesRestartAtTheRightRows) {
+  this->for_seeds(40, [](Draw& draw) {
+    const auto longest = static_cast<int>(draw.one_of({1, 3, 20, 150, 3000}));
+    const Index rows = draw.length(200'000);
+    std::vector<Index> offsets{0};
+    while (offsets.back() < rows) {
+      offsets.insert(offsets.end(), draw.one_in(200) ? static_cast<std::size_t>(draw.length(500)) + 1 : 1,
+                     std::min(offsets.back() + draw.below(longest + 1), rows));
+    }
+    const std::vector<float> x = draw.floats(rows);
+    const std::vector<float> starts = draw.floats(std::ssize(offsets) - 1);
+    const Leaky<float> step{draw.one_of({0.5F, 1.F})};
+    const specwave::Options options = draw.one_in(2) ? draw.options(rows) : specwave::Options{};
+    const auto check = [&](bool backward, const auto& input) {
+      std::vector<float> from_own(x.size());
+      std::vector<float> from_three(x.size());
+      std::vector<float> ends = starts;
+      for (std::size_t series = 0; series < starts.size(); ++series) {
+        float level = 3;
+        for (Index i = offsets[series]; i < offsets[series + 1]; ++i) {
+          const auto row = static_cast<std::size_t>(backward ? offsets[series] + offsets[series + 1] - 1 - i : i);
+          from_own[row] = step(ends[series], x[row]);
+          from_three[row] = step(level, x[row]);
+        }
+      }
+      TypeParam::for_each_backend([&](auto& backend) {
+        std::vector<float> outputs(x.size());
+        std::vector<float> got_ends(starts.size());
+        specwave::solve_into(backend, step, 3, input, outputs, options);
+        EXPECT_TRUE(are_same(outputs, from_three)) << describe(options);
+        specwave::solve_into(backend, step, specwave::per_series(starts), input, specwave::with_ends(outputs, got_ends),
+                             options);
+        EXPECT_TRUE(are_same(outputs, from_own)) << describe(options);
+        EXPECT_TRUE(are_same(got_ends, ends)) << describe(options);
+      });
+    };
+    check(false, specwave::batch(x, offsets));
+    check(true, specwave::backward(specwave::batch(x, offsets)));
+  });
+}
+
 REGISTER_TYPED_TEST_SUITE_P(Parts, EverySourceAndSinkInABatch, ZipsAndLagsInOneSeries,
                             FloatTotalsFillEveryLevelOfTheTree, CandidatesAreExactEvenIfSomeAreMissing,
                             CandidatesMakeEveryGuessHit, AGridWithAToleranceFollowsItsDefinition,
-                            BatchesOfEveryShapeWithDefaultOptions, ShortEqualSeriesHaveTheirOwnStartsAndParameters);
+                            BatchesOfEveryShapeWithDefaultOptions, ShortEqualSeriesHaveTheirOwnStartsAndParameters,
+                            ShortUnequalSeriesRestartAtTheRightRows);
 
 }  // namespace test

@@ -68,6 +68,28 @@ void run_vectorised(InstructionSet set, const Work& work) {
   }
 }
 
+template <class Work>
+__attribute__((SPECWAVE_AVX2, flatten, noinline)) void run_integers_as_avx2(const Work& work) {
+  work();
+}
+
+template <class Work>
+__attribute__((SPECWAVE_AVX512, flatten, noinline)) void run_integers_as_avx512(const Work& work) {
+  work();
+}
+
+/// The same for work that has no floats to fuse, and so may have any loop vectorised.
+template <class Work>
+void run_integers_vectorised(InstructionSet set, const Work& work) {
+  if (set == InstructionSet::avx512) {
+    run_integers_as_avx512(work);
+  } else if (set == InstructionSet::avx2) {
+    run_integers_as_avx2(work);
+  } else {
+    work();
+  }
+}
+
 /// The same for scalar code, which gains an inline `fma` from AVX2 and nothing from AVX-512.
 template <class Work>
 void run_scalar(InstructionSet set, const Work& work) {

@@ -5,6 +5,7 @@
 #include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cpu/lane_source.hpp>
+#include <specwave/kernels/cpu/restarts.hpp>
 #include <specwave/kernels/loop.hpp>
 #include <specwave/kernels/tuning.hpp>
 
@@ -174,33 +175,39 @@ struct NoStops {
 /// `Body` holds the lanes' states and computes their rows:
 ///   load(states), store(states), get(lane), set(lane, state), set_all(state), run(reader, piece),
 ///   finish_tile(tile_row, rows).
-/// Unless `is_compiled_apart`, `run` is inlined into a kernel here.
+/// Unless `is_compiled_apart`, `run` is inlined into a kernel here. If it `takes_restarts`, `run` may also get those.
 template <class Loop, class Body>
 void run_in_lockstep(InstructionSet set, const Loop& loop, const Stretch& stretch, Body& body) {
   constexpr int lanes = Body::lanes;
   Cursor cursors[lanes];
   for (int lane = 0; lane < lanes; ++lane) cursors[lane] = loop.cursor_at(stretch.first_rows[lane]);
   SourceReader<typename Loop::Source, lanes, Body::tile_rows> reader(loop.source, {set, stretch.first_rows, cursors});
-  std::conditional_t<Loop::has_stops, Stops<Loop, lanes>, NoStops> stops(loop, stretch, cursors);
 
-  body.load(stretch.states);
-  for (Index tile_row = 0; tile_row < stretch.rows; tile_row += Body::tile_rows) {
-    const int rows = static_cast<int>(std::min<Index>(Body::tile_rows, stretch.rows - tile_row));
-    const auto run_tile = [&]() SPECWAVE_INLINE_LAMBDA {
-      stops.run_tile(tile_row, rows, body, reader, [&](int begin, int end) SPECWAVE_INLINE_LAMBDA {
-        reader.read_piece({tile_row, begin, end});
-        body.run(reader, {tile_row, begin, end});
-      });
-    };
-    reader.read_tile(tile_row, rows);
-    if constexpr (Body::is_compiled_apart) {
-      run_tile();
-    } else {
-      run_vectorised(set, run_tile);
+  const auto run_tiles = [&](auto stops) {
+    body.load(stretch.states);
+    for (Index tile_row = 0; tile_row < stretch.rows; tile_row += Body::tile_rows) {
+      const int rows = static_cast<int>(std::min<Index>(Body::tile_rows, stretch.rows - tile_row));
+      const auto run_tile = [&]() SPECWAVE_INLINE_LAMBDA {
+        stops.run_tile(tile_row, rows, body, reader, [&](int begin, int end, auto&... restarts) SPECWAVE_INLINE_LAMBDA {
+          reader.read_piece({tile_row, begin, end});
+          body.run(reader, {tile_row, begin, end}, restarts...);
+        });
+      };
+      reader.read_tile(tile_row, rows);
+      if constexpr (Body::is_compiled_apart) {
+        run_tile();
+      } else {
+        run_vectorised(set, run_tile);
+      }
+      body.finish_tile(tile_row, rows);
     }
-    body.finish_tile(tile_row, rows);
+    body.store(stretch.states);
+  };
+  if constexpr (Loop::only_restarts && requires { requires Body::takes_restarts; }) {
+    if (loop.segments.batch.is_short_and_ragged())
+      return run_tiles(Restarts<Loop, lanes, Body::tile_rows>(loop, stretch, cursors));
   }
-  body.store(stretch.states);
+  run_tiles(std::conditional_t<Loop::has_stops, Stops<Loop, lanes>, NoStops>(loop, stretch, cursors));
 }
 
 }  // namespace specwave::detail::cpu

@@ -46,6 +46,7 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
       std::max({Loop::Sink::widest_bytes, (is_by_series<Sources> ? 1 : sizeof(typename Sources::Value))...}));
   static constexpr std::size_t workspace_bytes = 0;
   static constexpr bool is_compiled_apart = false;
+  static constexpr bool takes_restarts = true;
 
   static void run(InstructionSet set, const Loop& loop, const Stretch& stretch) {
     StepLanes body(set, loop, stretch);
@@ -61,8 +62,8 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
   }
 
   template <class Reader>
-  SPECWAVE_INLINE void run(const Reader& reader, const Piece& piece) {
-    run_rows(loop_, reader, states_, tiles_, piece.begin, piece.end);
+  SPECWAVE_INLINE void run(const Reader& reader, const Piece& piece, auto&... restarts) {
+    run_rows(loop_, reader, states_, tiles_, piece.begin, piece.end, restarts...);
     for_each_number<sizeof...(Sinks)>([&](auto leaf) SPECWAVE_INLINE_LAMBDA {
       if constexpr (stores_some_rows<typename Loop::Sink::template Leaf<decltype(leaf)::value>>) {
         if (stretch_.store) store_marked<decltype(leaf)::value>(piece);
@@ -104,11 +105,13 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
 
   template <class Reader>
   SPECWAVE_INLINE static void run_rows(const Loop& loop, const Reader& __restrict reader,
-                                       Lanes<Carried, lanes>& kept_states, Tiles& __restrict tiles, int begin,
-                                       int end) {
+                                       Lanes<Carried, lanes>& kept_states, Tiles& __restrict tiles, int begin, int end,
+                                       auto& __restrict... restarts) {
     Local<typename Loop::Step> step = loop.step;
     const typename Loop::Sink sink = loop.sink;
-    alignas(64) Lanes<Carried, lanes> states = kept_states;
+    // Copied whole, the states would move in pieces narrower than their vectors, and so stay in memory.
+    alignas(64) Lanes<Carried, lanes> states;
+    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { states.set(lane, kept_states.get(lane)); });
     for (int row = begin; row < end; ++row) {
       for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
         Carried carried = states.get(lane);
@@ -116,10 +119,11 @@ class StepLanes<Loop, Source<kZippedInput, Sources...>, Sink<kZippedOutput, Sink
                       [&](auto leaf, const auto& stored, const auto& /*sum*/) SPECWAVE_INLINE_LAMBDA {
                         std::get<decltype(leaf)::value>(tiles).rows[row].set(lane, stored);
                       });
+        (restarts.after_row(row, lane, carried), ...);
         states.set(lane, carried);
       });
     }
-    kept_states = states;
+    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { kept_states.set(lane, states.get(lane)); });
   }
 
   /// A piece lies within one group, so the lowest marks are its rows'.

@@ -194,7 +194,7 @@ class WarpStrip {
     if (this_lane() == bottom_lane_)
       shared_.bottoms[step % warp_size] = kTakesCare ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
     if constexpr (kTakesCare) show(column);
-    if constexpr (Sweep::seeks_best) seek_best(column, kTakesCare || first_row_ + kRows - 1 > strip_.bottom);
+    if constexpr (Sweep::seeks_best) seek_best(column, kTakesCare);
   }
 
   /// Registers have no addresses, so this looks at each.
@@ -239,26 +239,48 @@ class WarpStrip {
   }
 
   /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk.
-  __device__ SPECWAVE_INLINE void seek_best(int column, bool may_have_unreal_cells) {
+  __device__ SPECWAVE_INLINE void seek_best(int column, bool may_leave_band) {
+    constexpr int group_rows = tuning::wave::gpu_few_rows;
+    typename Summary::Score peaks[kRows / group_rows];
     auto peak = Summary::least_score;
     SPECWAVE_UNROLL
-    for (int k = 0; k < kRows; ++k) {
-      const auto score = wave::score_of(strip_.recurrence, cells_[k]);
-      peak = score > peak ? score : peak;
+    for (int group = 0; group < kRows / group_rows; ++group) {
+      peaks[group] = Summary::least_score;
+      SPECWAVE_UNROLL
+      for (int k = group * group_rows; k < (group + 1) * group_rows; ++k) {
+        const auto score = wave::score_of(strip_.recurrence, cells_[k]);
+        peaks[group] = score > peaks[group] ? score : peaks[group];
+      }
+      peak = peaks[group] > peak ? peaks[group] : peak;
     }
-    if (peak < strip_.summary.score || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
+    if (peak < strip_.summary.score) return;
     has_improved_ = true;
-    if (may_have_unreal_cells)
-      return for_each_cell(column, [&](int row, const Cell& cell) { strip_.offer(row, column, cell); });
-    int first = kRows - 1;
-    Cell cell = cells_[first];
+
+    // Few lanes come here at once, so a branch to the peak's group is cheaper than a choice among all cells.
+    bool is_found = false;
+    int first = 0;
+    Cell cell = cells_[0];
     SPECWAVE_UNROLL
-    for (int k = kRows - 2; k >= 0; --k) {
-      if (wave::score_of(strip_.recurrence, cells_[k]) != peak) continue;
-      first = k;
-      cell = cells_[k];
+    for (int group = 0; group < kRows / group_rows; ++group) {
+      if (!is_found && peaks[group] == peak) {
+        asm volatile("");  // keeps the branch
+        is_found = true;
+        first = (group + 1) * group_rows - 1;
+        cell = cells_[(group + 1) * group_rows - 1];
+        SPECWAVE_UNROLL
+        for (int k = (group + 1) * group_rows - 2; k >= group * group_rows; --k) {
+          if (wave::score_of(strip_.recurrence, cells_[k]) != peak) continue;
+          first = k;
+          cell = cells_[k];
+        }
+      }
     }
-    strip_.offer(first_row_ + first, column, cell);
+    if (first_row_ + first <= strip_.bottom && (!may_leave_band || is_real(first_row_ + first, column)))
+      return strip_.offer(first_row_ + first, column, cell);
+#pragma unroll 1
+    for (int row = first_row_; row < first_row_ + kRows; ++row) {
+      if (is_real(row, column)) strip_.offer(row, column, cell_in_row(row));
+    }
   }
 
   /// Every lane gets the merged summary.
@@ -349,9 +371,12 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
     int* const progress = launch.counters + 1;
     const Relay relay{task.leader == wave::Task::none ? nullptr : progress + task.leader,
                       ticket < launch.leaders ? progress + ticket : nullptr};
+    typename wave::Strip<Sweep>::Summary best;  // of the strips before, which few cells of the next will beat
     for (int top = task.top; top < task.bottom; top += work.strip_rows) {
       wave::Strip<Sweep> strip(*recurrence, work, task, top);
+      if constexpr (Sweep::seeks_best) strip.summary = best;
       Kernel(strip, inputs, shared[threadIdx.x / warp_size].Alias()).run(relay);
+      if constexpr (Sweep::seeks_best) best = strip.summary;
     }
   }
 }

@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 #include <type_traits>
 
@@ -56,6 +57,9 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     Cursor cursor;
     std::tuple<std::conditional_t<is_held<Sources>, typename Sources::Value, Discard>...> held;
     UpcomingSeries upcoming;
+    UpcomingMarks marks;
+    std::uint64_t restarts;  ///< after which rows of the tile; see `restarts_by_marks`
+    std::conditional_t<Loop::only_restarts, State, Discard> start;
     Route input_routes[sizeof...(Sources)];
     Route output_routes[Sink::count];
   };
@@ -70,9 +74,14 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
 
   template <class HasMet>
   __device__ SPECWAVE_INLINE Index run(Carried& carried, const Stretch& stretch, const HasMet& has_met) const {
-    Run run{stretch, {}, {}, {}, {}, {}};
+    Run run{stretch, {}, {}, {}, {}, 0, {}, {}, {}};
+    if constexpr (Loop::only_restarts) run.start = loop_.segments.starts.load(0);
     find_routes(run);
     if (!Loop::has_stops || run.rows > 0) run.cursor = loop_.cursor_at(run.first_row);
+    if (restarts_by_marks() && run.rows > 0) {
+      run.cursor.stop = Cursor::never;
+      run.marks.begin(loop_.segments.batch, run.cursor.series.index);
+    }
     hold_parameters(run);
     Checkpoint checkpoint(run.checkpoint_rows);
     for (Index row = 0; any_lane(row < run.rows);) {
@@ -178,6 +187,16 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     });
   }
 
+  /// Short series that share a start and keep no ends need no stops: each row chooses between its state and that start.
+  __device__ SPECWAVE_INLINE bool restarts_by_marks() const {
+    if constexpr (Loop::only_restarts) {
+      const auto& segments = loop_.segments;
+      return UpcomingMarks::suit(segments.batch) && segments.starts.column.stride == 0 && !segments.ends.column;
+    } else {
+      return false;
+    }
+  }
+
   __device__ SPECWAVE_INLINE void compute(Carried& carried, Run& run, Index row, int rows) const {
     int done = 0;
     if constexpr (Loop::has_stops) {
@@ -186,6 +205,7 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
         return static_cast<int>(std::min<Index>(run.cursor.stop - run.first_row - row, output_rows + 1));
       };
       const Batch& batch = loop_.segments.batch;
+      if (restarts_by_marks() && rows > 0) run.restarts = run.marks.take(batch, run.first_row + row, rows);
       int stop = next_stop();
 #pragma unroll 1
       for (int until = unrolled_rows; any_lane(done < rows); until += unrolled_rows) {
@@ -224,6 +244,7 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
     if constexpr (WideStep<typename Loop::Step>) asm volatile("" : : : "memory");
     Input inputs[kCount];
     for_each_number<sizeof...(Sources)>([&](auto leaf) { read<decltype(leaf)::value>(run, row, done, inputs); });
+    [[maybe_unused]] const auto restarts = static_cast<unsigned>(run.restarts >> done);
     SPECWAVE_UNROLL
     for (int i = 0; i < kCount; ++i) {
       Loop::advance(loop_.step, loop_.sink, carried, inputs[i], [&](auto number, const auto& stored, const auto& sum) {
@@ -234,6 +255,9 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
           store_row(std::get<leaf>(loop_.sink.leaves), run.first_row + row + done + i, stored, sum);
         }
       });
+      if constexpr (Loop::only_restarts) {
+        if ((restarts >> i & 1U) != 0) carried = run.start;
+      }
     }
   }
 

@@ -81,7 +81,8 @@ struct Summary {
   /// Of equal scores the one nearest to the origin wins, and of those the highest. A NaN never does.
   SPECWAVE_FN SPECWAVE_INLINE bool is_beaten_by(Score other, int other_row, int other_column) const {
     const int nearer_by = row + column - (other_row + other_column);
-    return other > score || (other == score && (nearer_by > 0 || (nearer_by == 0 && other_row < row)));
+    const bool wins_tie = nearer_by > (other_row < row ? -1 : 0);
+    return other == score ? wins_tie : other > score;
   }
 
   SPECWAVE_FN SPECWAVE_INLINE void offer(const Cell& other, Score other_score, int other_row, int other_column) {
