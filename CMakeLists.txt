@@ -44,6 +44,7 @@ add_library(specwave STATIC
   engine/wavefront/row_blocks.cpp
   kernels/cpu/executor.cpp
   kernels/cpu/instruction_set.cpp
+  kernels/cpu/items.cpp
   kernels/cpu/lane_group.cpp
   kernels/cpu/memory.cpp
   kernels/cpu/relay.cpp
@@ -76,6 +77,8 @@ if(SPECWAVE_CUDA)
 else()
   target_sources(specwave PRIVATE kernels/cuda/no_device.cpp)
 endif()
+
+add_subdirectory(problems)
 
 if(SPECWAVE_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@
 #include <specwave/engine/columns.hpp>
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
+#include <specwave/engine/for_each.hpp>
 #include <specwave/engine/inputs.hpp>
 #include <specwave/engine/outputs.hpp>
 #include <specwave/engine/probe.hpp>

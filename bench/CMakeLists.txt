@@ -2,6 +2,9 @@ find_package(benchmark REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_library(PARASAIL_LIBRARY parasail REQUIRED)
+find_library(EDLIB_LIBRARY edlib REQUIRED)
+find_library(WFA2_LIBRARY wfa2 REQUIRED)
+find_path(WFA2_INCLUDE_DIR wavefront/wfa.h PATH_SUFFIXES wfa2lib REQUIRED)
 include(../tests/support/parasail.cmake)
 
 specwave_program(specwave_rates rates/main.cpp rates/rates.cpp
@@ -15,9 +18,11 @@ target_link_libraries(specwave_loops PRIVATE Eigen3::Eigen)
 target_compile_options(specwave_loops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)
 
 specwave_program(specwave_targets targets/main.cpp targets/compare.cpp targets/loops.cpp targets/cpu_targets.cpp
-  targets/parasail.cpp
+  targets/edit_peers.cpp targets/edit_targets.cpp targets/parasail.cpp
   PORTABLE targets/part_targets.cpp targets/planner_targets.cpp targets/scan_targets.cpp targets/wavefront_targets.cpp)
-target_link_libraries(specwave_targets PRIVATE benchmark::benchmark parasail_scores TBB::tbb)
+target_link_libraries(specwave_targets PRIVATE
+  specwave::problems benchmark::benchmark parasail_scores TBB::tbb ${EDLIB_LIBRARY} ${WFA2_LIBRARY})
+target_include_directories(specwave_targets SYSTEM PRIVATE ${WFA2_INCLUDE_DIR})
 if(SPECWAVE_CUDA)
   target_sources(specwave_targets PRIVATE targets/gpu_targets.cu)
   target_compile_definitions(specwave_targets PRIVATE SPECWAVE_BENCH_GPU)

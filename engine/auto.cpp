@@ -116,7 +116,7 @@ Auto::Choice Auto::estimate(const detail::cpu::Kernel& kernel, const Question& q
     history.is_close = history.is_close && forgetting;
     if (gain(forgetting) <= 0) return stay("the loop forgets too slowly for the GPU");
   }
-  return {true, "the gain beats the launch and the transfers", trial_rows};
+  return {true, gpu_gains, trial_rows};
 }
 
 }  // namespace specwave

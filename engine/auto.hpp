@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace specwave {
 
@@ -30,6 +31,14 @@ class Auto {
   /// Why work that the GPU would finish `gain` nanoseconds sooner has to stay on the CPU, or nothing if it need not.
   std::string why_stay(double gain);
 
+  /// Returns `run(cuda())` if the GPU is worth that gain and does not fail, and otherwise `run(cpu())`. Before each it
+  /// empties the report and gives the reason. The input must lie on the host.
+  template <class Run>
+  auto run_where_it_pays(double gain, Report& report, const Run& run) {
+    std::string why = why_stay(gain);
+    return run_as_chosen({why.empty(), why.empty() ? gpu_gains : std::move(why), 0}, report, run);
+  }
+
   struct Question {
     detail::LoopIdentity loop;
     detail::gpu::RowModel gpu_row;
@@ -46,6 +55,21 @@ class Auto {
   /// the loop took.
   Choice choose(const detail::cpu::Kernel& kernel, const Question& question);
   void learn(double nanoseconds);
+
+  template <class Run>
+  auto run_as_chosen(const Choice& choice, Report& report, const Run& run) {
+    (report = {}).reason = choice.reason;
+    try {
+      if (choice.on_device) return run(cuda());
+    } catch (const CudaError& error) {  // such as too little memory; the input is still here
+      (report = {}).reason = error.what();
+      last_ = {};
+    }
+    return run(cpu_);
+  }
+
+  static constexpr const char* gpu_gains = "the gain beats the launch and the transfers";
+  static constexpr const char* data_is_on_device = "the data is in device memory";
 
  private:
   /// What calls with one step and about one size have taken, on the CPU and on the GPU.

@@ -62,23 +62,22 @@ Cpu::Cpu(const CpuOptions& options)
 const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& options, detail::Prior prior,
                           Report& report) {
   const Index rows = kernel.rows();
-  const bool is_hand_set = options.block_rows || options.always_speculate;
-  if (rows < (is_hand_set ? 2 : detail::tuning::min_speculated_rows)) {
+  if (rows < (detail::is_hand_set(options) ? 2 : detail::tuning::min_speculated_rows)) {
     return run_plain_loop(kernel, resources_.lanes, report);
   }
 
   // Blocks that all begin at seams would share a few cache sets. Where seams are sure to work, long blocks need not.
-  if (prior.stake > 0 && !is_hand_set &&
+  if (prior.stake > 0 && !detail::is_hand_set(options) &&
       rows / prior.row_multiple / threads() >= detail::tuning::least_seams_for_unaligned_blocks) {
     prior.row_multiple = 1;
   }
   detail::cpu::Executor executor(
       kernel, resources_,
       {most_threads(), detail::hand_set_blocks(options, rows), !options.always_speculate, prior.row_multiple});
-  if (!is_hand_set && prior.forgetting == 0 && prior.series.count == 1)
+  if (!detail::is_hand_set(options) && prior.forgetting == 0 && prior.series.count == 1)
     look_ahead(kernel, executor.capacity(), prior, report);
   Index unknown = 0;
-  Index& remembered = is_hand_set || prior.loop.type == nullptr ? unknown : forgetting_.of(prior.loop);
+  Index& remembered = detail::is_hand_set(options) || prior.loop.type == nullptr ? unknown : forgetting_.of(prior.loop);
   prior.forgetting = std::max(prior.forgetting, remembered);
   detail::Scheduler scheduler(rows, options, executor.capacity(), prior);
   run_schedule(scheduler, executor);

@@ -26,21 +26,23 @@ class HostBackend {
   std::optional<int> most_threads() const { return most_threads_; }
 
   /// Memory that lasts from call to call.
-  cpu::Scratch& scratch(std::size_t number) {
-    if (number >= scratches_.size()) scratches_.resize(number + 1);
-    return scratches_[number];
-  }
-  cpu::Scratch& lent() { return lent_; }
+  cpu::Scratch& scratch(std::size_t number) { return nth(scratches_, number); }
+  cpu::Scratch& lent(std::size_t number) { return nth(lent_, number); }
 
  protected:
   HostBackend(std::optional<int> most_threads, InstructionSet set)
       : most_threads_(most_threads), instruction_set_(set) {}
 
  private:
+  static cpu::Scratch& nth(std::vector<cpu::Scratch>& all, std::size_t number) {
+    if (number >= all.size()) all.resize(number + 1);
+    return all[number];
+  }
+
   std::optional<int> most_threads_;
   InstructionSet instruction_set_;
   std::vector<cpu::Scratch> scratches_;
-  cpu::Scratch lent_;
+  std::vector<cpu::Scratch> lent_;
 };
 
 }  // namespace detail

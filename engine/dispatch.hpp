@@ -79,23 +79,11 @@ typename Call::End choose_and_dispatch(Auto& backend, const Call& call, Report& 
     const CpuKernel<Loop> kernel(loop, backend.cpu().instruction_set());
     return backend.choose(kernel, {identity_of(loop), gpu::row_model(loop), prior_of(loop)});
   });
-  const auto run_on = [&](auto& chosen, const char* reason) {
-    report = {};
-    report.reason = reason;
-    auto end = dispatch(chosen, call, report);
-    report.add_trial(choice.trial_rows);
-    return end;
-  };
   const Stopwatch watch;
-  try {
-    auto end =
-        choice.on_device ? run_on(backend.cuda(), choice.reason.c_str()) : run_on(backend.cpu(), choice.reason.c_str());
-    backend.learn(watch.nanoseconds());
-    return end;
-  } catch (const CudaError& error) {  // such as too little memory; the input is still here
-    if (!choice.on_device) throw;
-    return run_on(backend.cpu(), error.what());
-  }
+  auto end = backend.run_as_chosen(choice, report, [&](auto& chosen) { return dispatch(chosen, call, report); });
+  backend.learn(watch.nanoseconds());
+  report.add_trial(choice.trial_rows);
+  return end;
 }
 
 template <class Call>
@@ -105,7 +93,7 @@ typename Call::End dispatch(Auto& backend, const Call& call, Report& report) {
   const auto run = [&] {
     if constexpr (Call::has_device_range) {
       if (began_on(Backend::cpu)) refuse("this stream began on the CPU, which cannot reach device memory");
-      report.reason = "the data is in device memory";
+      report.reason = Auto::data_is_on_device;
       return dispatch(backend.cuda(), call, report);
     } else if constexpr (why_not_on_device<Call>() != nullptr) {
       report.reason = why_not_on_device<Call>();

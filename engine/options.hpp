@@ -25,6 +25,9 @@ struct Options {
 
 namespace detail {
 
+/// Whether the caller has taken the schedule out of the planner's hands.
+SPECWAVE_FN inline bool is_hand_set(const Options& options) { return options.block_rows || options.always_speculate; }
+
 /// The options, with no length beyond `rows`. Throws std::invalid_argument, naming the option, unless all make sense.
 Options checked_options(Options options, Index rows);
 

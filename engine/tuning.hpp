@@ -58,8 +58,8 @@ constexpr Index least_cautious_rows = 512;
 constexpr Index long_block_rows = 8192;
 constexpr Index block_rows_per_repair_row = 64;
 
-/// Evenly spaced blocks move a tenth faster on the GPU, which is worth running a part of one series twice if a block has
-/// room for this many.
+/// Evenly spaced blocks move a tenth faster on the GPU, which is worth running a part of one series twice if a block
+/// has room for this many.
 constexpr Index block_rows_per_warmed_series = 16;
 
 /// In a window of fewer blocks, rounds reach the end before a trial can find a latched state or a poisoned guess.

@@ -16,7 +16,6 @@
 
 #include <array>
 #include <span>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -67,7 +66,7 @@ struct Dispatch {
 
   void on(Auto& backend) const {
     if constexpr (kHasDeviceRange) {
-      report.reason = "the data is in device memory";
+      report.reason = Auto::data_is_on_device;
       on(backend.cuda());
     } else if constexpr (!RunsOnDevice<typename Sweep::Recurrence> || !compiles_kernels) {
       report.reason =
@@ -75,16 +74,8 @@ struct Dispatch {
       on(backend.cpu());
     } else {
       static_assert(Sweep::Recurrence::runs_on_device);  // or nvcc calls the member unused
-      std::string why = backend.why_stay(gain_on_gpu(request, backend.cpu().threads(), sizeof(typename Sweep::Cell)));
-      try {
-        report.reason = "the gain beats the launch and the transfers";
-        if (why.empty()) return on(backend.cuda());
-      } catch (const CudaError& error) {  // such as too little memory; the input is still here
-        why = error.what();
-      }
-      report = {};
-      report.reason = why;
-      on(backend.cpu());
+      backend.run_where_it_pays(gain_on_gpu(request, backend.cpu().threads(), Sweep::kind), report,
+                                [this](auto& chosen) { this->on(chosen); });
     }
   }
 

@@ -102,6 +102,9 @@ constexpr double min_portable_gain = 1.2;
 /// Small jobs around a solve take about a nanosecond for each value, and a thread is woken for no fewer than these.
 constexpr Index least_values_per_thread = 25'000;
 
+/// A thread takes so many items at a time that sixteen do not wait at the counter.
+constexpr double item_run_nanoseconds = 10'000;
+
 }  // namespace cpu
 
 namespace gpu {
@@ -189,6 +192,12 @@ constexpr int threads_per_group = 8;
 
 /// Small kernels loop over their items with this many thread blocks, which fills a multiprocessor twice.
 constexpr int job_blocks_per_multiprocessor = 32;
+
+/// Fewer threads take the items of a job that would need more scratch memory than this.
+constexpr Index max_item_scratch_bytes = Index{1} << 30;
+
+/// A long copy passes through two pinned buffers of this size, one of which the host fills while the other crosses.
+constexpr std::size_t copied_piece_bytes = 8 << 20;
 
 /// Watching for a launch's own word that it is done beats the runtime's notice of its end by a few microseconds, which
 /// matters for this long.

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_library(EDLIB_LIBRARY edlib REQUIRED)
 include(GoogleTest)
 
 include(support/parasail.cmake)
@@ -26,6 +27,9 @@ specwave_tests(cpu_tests
   steps_test.cpp
   views_test.cpp
   wavefront_test.cpp)
+specwave_tests(edits_tests levenshtein_test.cpp search_test.cpp support/edits.cpp)
+target_link_libraries(edits_tests PRIVATE specwave::problems ${EDLIB_LIBRARY})
+target_compile_definitions(edits_tests PRIVATE $<$<BOOL:${SPECWAVE_CUDA}>:SPECWAVE_TEST_DEVICE_MEMORY>)
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
 if(SPECWAVE_CUDA)
   specwave_tests(cuda_tests affine_test.cu cuda_test.cu grids_test.cu parts_test.cu report_test.cu steps_test.cu

@@ -13,17 +13,21 @@ constexpr int least_turns = 5;
 /// A quick call is repeated within its turn, so that most runs find the caches as a caller's own loop would leave them.
 constexpr double seconds_per_turn = 0.002;
 
+constexpr double slow_baseline_seconds = 1.5;
+
 bool found_wrong = false;
 
 void measure(benchmark::State& state, const Comparison& comparison) {
-  if (comparison.baseline) comparison.baseline();
-  comparison.solve();
   Times baseline_times;
+  // A baseline that takes seconds gains nothing from a warm-up, and is timed only once.
+  const bool is_slow = comparison.baseline && baseline_times.take(comparison.baseline, 0) > slow_baseline_seconds;
+  if (!is_slow) baseline_times = {};
+  comparison.solve();
   Times solve_times;
   while (state.KeepRunning()) {
     double total = 0;
     for (int turn = 0; turn < least_turns || total < seconds_per_comparison; ++turn) {
-      if (comparison.baseline) total += baseline_times.take(comparison.baseline, seconds_per_turn);
+      if (comparison.baseline && !is_slow) total += baseline_times.take(comparison.baseline, seconds_per_turn);
       total += solve_times.take(comparison.solve, seconds_per_turn);
     }
     state.SetIterationTime(solve_times.median());

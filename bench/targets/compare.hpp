@@ -41,5 +41,6 @@ void add_part_targets();
 void add_scan_targets();
 void add_planner_targets();
 void add_wavefront_targets();
+void add_edit_targets();
 
 }  // namespace bench

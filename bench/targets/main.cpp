@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   bench::add_scan_targets();
   bench::add_planner_targets();
   bench::add_wavefront_targets();
+  bench::add_edit_targets();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return bench::any_wrong() ? 1 : 0;

@@ -18,10 +18,11 @@ class Results final : public Collector {
   using Cell = CellOf<Recurrence>;
   using Sought = std::conditional_t<Want::seek == Seek::diagonal_sum, std::int64_t, Cell>;
   using Cells = std::conditional_t<Want::keep == Keep::all_cells, Table<Cell>, Buffer<Cell>>;
+  using FoundAndKept = std::conditional_t<Want::keep == Keep::lattice, Path<Sought>, WithLastRow<Sought, Cell>>;
 
  public:
   using Value = std::conditional_t<Want::seek == Seek::nothing, Cells,
-                                   std::conditional_t<Want::keep == Keep::lattice, Path<Sought>, Found<Sought>>>;
+                                   std::conditional_t<Want::keep == Keep::nothing, Found<Sought>, FoundAndKept>>;
 
   Results(const Recurrence& recurrence, std::span<Value> values) : recurrence_(recurrence), values_(values) {}
 
@@ -35,6 +36,8 @@ class Results final : public Collector {
       const Found<Sought> found = fold(region, summaries);
       if constexpr (Want::keep == Keep::lattice) {
         value.end = found;
+      } else if constexpr (Want::keep == Keep::last_row) {
+        value = {found, cells_of(region, reinterpret_cast<const Cell*>(kept))};
       } else {
         value = found;
       }

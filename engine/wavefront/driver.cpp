@@ -137,15 +137,13 @@ class Driver {
       if (chunk.work.seek != Seek::nothing) chunk.summaries += machine.strips(pane.region.rows());
     }
 
-    if (is_hand_set()) {
+    if (is_hand_set(request_.options)) {
       for (const Task& run : chunk.runs) chunk.speculated.push_back(run.pane);
     } else {
       chunk.speculated = worth_speculating(machine, chunk.panes);
     }
     if (chunk.speculated.empty()) chunk.tasks = share_out(machine, chunk.panes, chunk.runs);
   }
-
-  bool is_hand_set() const { return request_.options.block_rows || request_.options.always_speculate; }
 
   /// Computes all cells, and leaves the summaries and kept cells where the chunk's work says.
   void sweep(Chunk& chunk, Report& report) const {
@@ -159,7 +157,7 @@ class Driver {
         const bool succeeds =
             run_in_row_blocks(kernels_, *chunk.machine, work, chunk.panes, pane, request_.options, report);
         is_done[static_cast<std::size_t>(pane)] = succeeds;
-        if (!succeeds && !is_hand_set()) break;
+        if (!succeeds && !is_hand_set(request_.options)) break;
       }
       std::erase_if(chunk.runs, [&](const Task& run) { return is_done[static_cast<std::size_t>(run.pane)]; });
       chunk.tasks = share_out(*chunk.machine, chunk.panes, chunk.runs);
@@ -258,19 +256,19 @@ void run_grids(const Request& request, Kernels& kernels, Collector& collector, R
   Driver(request, kernels, collector, report).run();
 }
 
-double gain_on_gpu(const Request& request, int threads, std::size_t cell_bytes) {
+double gain_on_gpu(const Request& request, int threads, const CellKind& cell) {
   const GridList& grids = request.grids;
   const auto time_on = [&](const Machine& machine) {
     return estimate(machine, grids.count(), [&](Index grid) { return grids.region(grid); });
   };
   const auto gpu_time = [&](int rows_per_lane) {
-    return time_on(Machine::gpu(tuning::assumed_multiprocessors, rows_per_lane));
+    return time_on(Machine::gpu(tuning::assumed_multiprocessors, rows_per_lane, cell));
   };
-  const Machine cpu = Machine::cpu(threads, cell_bytes);
+  const Machine cpu = Machine::cpu(threads, cell);
   // Each cell that is kept crosses the bus in about the time that a core computes it in.
   if (request.keep == Keep::all_cells) return 0;
   const auto bytes = static_cast<double>(grids.rows().values().bytes() + grids.columns().values().bytes());
-  return time_on(cpu) - std::min(gpu_time(tuned::gpu_few_rows), gpu_time(tuned::gpu_many_rows(cell_bytes))) -
+  return time_on(cpu) - std::min(gpu_time(tuned::gpu_few_rows(cell)), gpu_time(tuned::gpu_many_rows(cell))) -
          tuned::gpu_call_nanoseconds - bytes / tuning::transfer_bytes_per_nanosecond;
 }
 

@@ -40,6 +40,6 @@ class Collector {
 void run_grids(const Request& request, Kernels& kernels, Collector& collector, Report& report);
 
 /// The nanoseconds by which a GPU should beat so many threads, with the transfers.
-double gain_on_gpu(const Request& request, int threads, std::size_t cell_bytes);
+double gain_on_gpu(const Request& request, int threads, const CellKind& cell);
 
 }  // namespace specwave::detail::wave

@@ -53,6 +53,9 @@ class Side {
   Index count() const { return layout_.series; }
   Index longest() const { return layout_.longest; }
 
+  /// Null if all series are equally long.
+  const Index* offsets() const { return offsets_.empty() ? nullptr : offsets_.data(); }
+
   Index begin(Index grid) const {
     if (!is_batch()) return 0;
     return offsets_.empty() ? grid * longest() : offsets_[static_cast<std::size_t>(grid)];

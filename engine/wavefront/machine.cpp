@@ -34,7 +34,12 @@ float lag(const Machine& machine, const Region& region) {
 float share_of_step(const Machine& machine, const Region& region, int rows) {
   if (!machine.is_cpu) return 1;
   const auto cells = static_cast<float>(std::min({rows, machine.strip_rows, region.width()}));
-  return (tuned::cpu_diagonal_nanoseconds + cells * tuned::cpu_cell_nanoseconds) / machine.step_time;
+  const float at_ends = tuned::cpu_diagonal_nanoseconds / machine.step_time;
+  return at_ends + (1 - at_ends) * cells / static_cast<float>(machine.strip_rows);
+}
+
+float usual_cells(int cells, const CellKind& cell) {
+  return static_cast<float>(cells) * static_cast<float>(std::max(cell.operations, 1)) / tuned::usual_operations;
 }
 
 /// Two classes for each doubling, the longest first.
@@ -59,20 +64,20 @@ void add_strips(const Machine& machine, std::vector<Task> runs, std::vector<Task
 
 }  // namespace
 
-Machine Machine::cpu(int threads, std::size_t cell_bytes) {
-  const int rows = tuned::cpu_strip_rows(cell_bytes);
-  const float step = tuned::cpu_diagonal_nanoseconds + static_cast<float>(rows) * tuned::cpu_cell_nanoseconds;
+Machine Machine::cpu(int threads, const CellKind& cell) {
+  const int rows = tuned::cpu_strip_rows(cell);
+  const float step = tuned::cpu_diagonal_nanoseconds + usual_cells(rows, cell) * tuned::cpu_cell_nanoseconds;
   return {threads, rows, 1, 2 * tuned::cpu_diagonals_per_chunk, step, step, tuned::cpu_pass_nanoseconds, true};
 }
 
-Machine Machine::gpu(int multiprocessors, int rows_per_lane) {
-  const auto rows = static_cast<float>(rows_per_lane);
+Machine Machine::gpu(int multiprocessors, int rows_per_lane, const CellKind& cell) {
+  const float cells = usual_cells(rows_per_lane, cell);
   return {multiprocessors * tuning::gpu::max_warps_per_multiprocessor,
           rows_per_lane * gpu::warp_size,
           rows_per_lane,
           tuned::gpu_handover_steps,
-          tuned::gpu_step_nanoseconds + rows * tuned::gpu_cell_nanoseconds,
-          tuned::gpu_busy_step_nanoseconds + rows * tuned::gpu_busy_cell_nanoseconds,
+          tuned::gpu_step_nanoseconds + cells * tuned::gpu_cell_nanoseconds,
+          tuned::gpu_busy_step_nanoseconds + cells * tuned::gpu_busy_cell_nanoseconds,
           tuned::gpu_pass_nanoseconds,
           false};
 }

@@ -5,7 +5,6 @@
 #include <specwave/kernels/pass.hpp>
 #include <specwave/kernels/wavefront/work.hpp>
 
-#include <cstddef>
 #include <functional>
 #include <span>
 #include <vector>
@@ -23,8 +22,8 @@ struct Machine {
   float pass_time;
   bool is_cpu;  ///< a shorter strip takes less time, and a worker has to be woken
 
-  static Machine cpu(int threads, std::size_t cell_bytes);
-  static Machine gpu(int multiprocessors, int rows_per_lane);
+  static Machine cpu(int threads, const CellKind& cell);
+  static Machine gpu(int multiprocessors, int rows_per_lane, const CellKind& cell);
 
   int strips(int rows) const;
   Index threads_of(int some_workers) const;

@@ -30,7 +30,7 @@ class CpuKernels final : public Kernels {
       : Kernels(host, {sizeof(Cell),
                        sizeof(Summary<typename Sweep::Recurrence>),
                        tuning::wave::cpu_tile_shift,
-                       {Machine::cpu(threads, sizeof(Cell))}}),
+                       {Machine::cpu(threads, Sweep::kind)}}),
         recurrence_(recurrence),
         set_(set),
         threads_(threads),

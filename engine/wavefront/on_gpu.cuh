@@ -25,8 +25,8 @@ class GpuKernels final : public Kernels {
                     sizeof(Recurrence) <= tuning::wave::gpu_max_recurrence_bytes,
                 "specwave: Cuda copies the recurrence byte for byte, so it must own no memory and fit 4 KiB");
 
-  static constexpr int few_rows = tuning::wave::gpu_few_rows;
-  static constexpr int many_rows = tuning::wave::gpu_many_rows(sizeof(Cell) + sizeof(typename Sweep::RowInput));
+  static constexpr int few_rows = tuning::wave::gpu_few_rows(Sweep::kind);
+  static constexpr int many_rows = tuning::wave::gpu_many_rows(Sweep::kind);
   static constexpr int tile_shift = tuning::wave::gpu_tile_shift(sizeof(Cell));
 
  public:
@@ -34,8 +34,8 @@ class GpuKernels final : public Kernels {
       : Kernels(transfer, {sizeof(Cell),
                            sizeof(Summary<Recurrence>),
                            tile_shift,
-                           {Machine::gpu(device.multiprocessors(), few_rows),
-                            Machine::gpu(device.multiprocessors(), many_rows)}}),
+                           {Machine::gpu(device.multiprocessors(), few_rows, Sweep::kind),
+                            Machine::gpu(device.multiprocessors(), many_rows, Sweep::kind)}}),
         recurrence_(recurrence),
         device_(device),
         transfer_(transfer),

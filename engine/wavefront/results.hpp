@@ -1,6 +1,7 @@
 // What a wavefront can be asked for, and what it returns.
 #pragma once
 
+#include <specwave/engine/buffer.hpp>
 #include <specwave/engine/report.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/wavefront/work.hpp>
@@ -36,6 +37,12 @@ struct Path {
     moves = std::move(whole);
     first_row = first_column = 0;
   }
+};
+
+template <class T, class Cell>
+struct WithLastRow {
+  Found<T> found;
+  Buffer<Cell> last_row;
 };
 
 /// What `wavefront` returns: one value, or for a batch a std::vector with one for each grid.
@@ -83,6 +90,12 @@ inline constexpr detail::wave::Wanted<detail::wave::Seek::diagonal_sum, detail::
 inline constexpr detail::wave::Wanted<detail::wave::Seek::nothing, detail::wave::Keep::last_row> last_row;
 inline constexpr detail::wave::Wanted<detail::wave::Seek::nothing, detail::wave::Keep::last_column> last_column;
 inline constexpr detail::wave::Wanted<detail::wave::Seek::nothing, detail::wave::Keep::all_cells> all_cells;
+
+/// A WithLastRow: what is found, and the `last_row`.
+template <detail::wave::Seek kSeek>
+constexpr auto with_last_row(detail::wave::Wanted<kSeek, detail::wave::Keep::nothing> /*found*/) {
+  return detail::wave::Wanted<kSeek, detail::wave::Keep::last_row>{};
+}
 
 /// The Path that the recurrence's `back` traces from what is found.
 template <detail::wave::Seek kSeek>

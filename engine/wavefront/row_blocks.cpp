@@ -104,7 +104,6 @@ Prior prior_for(const Machine& machine, const Region& region) {
 bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std::span<const Pane> panes, int pane,
                        Options options, Report& report) {
   const Region& region = panes[static_cast<std::size_t>(pane)].region;
-  const bool is_hand_set = options.block_rows || options.always_speculate;
   options = checked_options(options, region.rows());
   // A strip's summary and kept cells have to belong to one block.
   if (options.block_rows) options.block_rows = round_up<Index>(*options.block_rows, machine.strip_rows);
@@ -114,7 +113,7 @@ bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std:
       std::min(capacity.lanes * capacity.max_waves, ceil_div<Index>(region.rows(), capacity.tile_rows));
   capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, region.rows()).value_or(planned),
                                          static_cast<std::size_t>(region.width()) * kernels.shape.cell_bytes);
-  Scheduler scheduler(region.rows(), options, capacity, is_hand_set ? Prior{} : prior_for(machine, region));
+  Scheduler scheduler(region.rows(), options, capacity, is_hand_set(options) ? Prior{} : prior_for(machine, region));
   if (scheduler.pass().kind != PassKind::speculate) return false;
 
   const Workspace::Frame frame(kernels.workspace);
@@ -124,7 +123,7 @@ bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std:
     const Pass& pass = scheduler.pass();
     // Where not one block has forgotten, the cells hold absolute values, and no later rows will do better.
     const bool has_forgotten = scheduler.counts().hits + scheduler.counts().repairs_met > 0;
-    if (!is_hand_set && pass.kind == PassKind::serial && (!has_forgotten || panes.size() > 1)) {
+    if (!is_hand_set(options) && pass.kind == PassKind::serial && (!has_forgotten || panes.size() > 1)) {
       rows_left = region.rows() - pass.window.first_row;
       break;
     }

@@ -48,13 +48,19 @@ struct ColumnWindow {
   int place(int diagonal) const { return (diagonal & (diagonals - 1)) + rows; }
 };
 
+/// A row of the strip, and by how many steps it follows the first.
+struct RowAt {
+  int row;
+  int lag;
+};
+
 template <class Sweep, int kRows>
 class PairedInputs {
  public:
   using Strip = wave::Strip<Sweep>;
 
-  SPECWAVE_INLINE void begin(InstructionSet /*set*/, const Strip& strip, const ColumnWindow& window) {
-    for (int i = 0; i < window.rows; ++i) rows_.set(i, strip.row_input(std::min(strip.top + 1 + i, strip.bottom)));
+  SPECWAVE_INLINE void begin(InstructionSet /*set*/, const Strip& strip, int slots, const auto& /*row_at*/) {
+    for (int i = 0; i < slots; ++i) rows_.set(i, strip.row_input(std::min(strip.top + 1 + i, strip.bottom)));
   }
 
   SPECWAVE_INLINE void prepare(const Strip& strip, const ColumnWindow& window, int diagonal, int /*first*/,
@@ -87,33 +93,36 @@ class ScoredInputs {
  public:
   using Strip = wave::Strip<Sweep>;
 
-  SPECWAVE_INLINE void begin(InstructionSet set, const Strip& strip, const ColumnWindow& window) {
+  /// The lanes of all groups have `slots` rows together, and `row_at(slot)` says which.
+  SPECWAVE_INLINE void begin(InstructionSet set, const Strip& strip, int slots, const auto& row_at) {
     to_tile_ = transposer(set, 1).to_tile;
-    for (int i = 0; i < window.rows; ++i)
-      runs_[i] = code(strip, strip.row_input(std::min(strip.top + 1 + i, strip.bottom))) * pitch - i;
+    for (int slot = 0; slot < round_up(slots, block); ++slot) {
+      const RowAt at = row_at(std::min(slot, slots - 1));
+      runs_[slot] = code(strip, strip.row_input(std::min(strip.top + 1 + at.row, strip.bottom))) * pitch - at.lag;
+    }
   }
 
   SPECWAVE_INLINE void prepare(const Strip& strip, const ColumnWindow& window, int diagonal, int first, int last) {
     if (diagonal % ColumnWindow::diagonals == 0) make_profiles(strip, window, diagonal);
-    for (int group = first / lanes * lanes; group <= last; group += lanes) {
-      to_tile_(profiles_ + window.place(diagonal), {runs_ + group, lanes, chunk, Ahead::nothing, 1, false},
-               reinterpret_cast<std::byte*>(scores_ + group * chunk));
+    for (int slot = first / block * block; slot <= last; slot += block) {
+      to_tile_(profiles_ + window.place(diagonal), {runs_ + slot, block, chunk, Ahead::nothing, 1, false},
+               reinterpret_cast<std::byte*>(scores_ + slot * chunk));
     }
   }
 
   SPECWAVE_INLINE static Index place(const ColumnWindow& /*window*/, int diagonal) {
-    return (diagonal & (chunk - 1)) * lanes;
+    return (diagonal & (chunk - 1)) * block;
   }
 
   SPECWAVE_INLINE auto compute(const typename Sweep::Recurrence& recurrence, Index place, Index group, int lane,
                                const auto&... cells) const {
-    return recurrence(cells..., scores_[group * chunk + place + lane]);
+    return recurrence(cells..., scores_[(group & -block) * chunk + (group & (block - 1)) + place + lane]);
   }
 
  private:
   static constexpr int letters = LetterTable::max_letters;
   static constexpr int chunk = tuning::wave::cpu_diagonals_per_chunk;
-  static constexpr int lanes = diagonal_lanes<Sweep>;
+  static constexpr int block = 64;  ///< rows that are transposed together
   static constexpr std::ptrdiff_t pitch = kRows + ColumnWindow::diagonals + 64;
 
   SPECWAVE_INLINE static int code(const Strip& strip, auto letter) {
@@ -122,15 +131,15 @@ class ScoredInputs {
 
   /// They are the transpose of the columns' own scores.
   SPECWAVE_INLINE void make_profiles(const Strip& strip, const ColumnWindow& window, int diagonal) {
-    for (int place = 0; place < window.size(diagonal); place += chunk) {
-      std::ptrdiff_t runs[chunk];
-      for (int i = 0; i < chunk; ++i)
+    for (int place = 0; place < window.size(diagonal); place += block) {
+      std::ptrdiff_t runs[block];
+      for (int i = 0; i < block; ++i)
         runs[i] = code(strip, strip.column_input(window.column(strip, diagonal, place + i))) * letters;
-      alignas(64) std::byte tile[letters][chunk];
+      alignas(64) std::byte tile[letters][block];
       to_tile_(reinterpret_cast<const std::byte*>(strip.work.table->by_column()),
-               {runs, chunk, letters, Ahead::nothing, 1, false}, &tile[0][0]);
+               {runs, block, letters, Ahead::nothing, 1, false}, &tile[0][0]);
       for (int letter = 0; letter < letters; ++letter)
-        std::memcpy(profiles_ + letter * pitch + place, tile[letter], chunk);
+        std::memcpy(profiles_ + letter * pitch + place, tile[letter], block);
     }
   }
 

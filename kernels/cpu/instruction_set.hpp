@@ -4,6 +4,7 @@
 #include <specwave/kernels/config.hpp>
 
 #include <string_view>
+#include <type_traits>
 
 namespace specwave {
 
@@ -35,8 +36,10 @@ namespace detail::cpu {
 // those that were jammed into one would no longer count.
 #if !defined(__clang__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
 #define SPECWAVE_VECTORISER_FUSES
-#define SPECWAVE_KERNEL \
-  flatten, noinline, optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize", "no-loop-unroll-and-jam")
+#define SPECWAVE_KERNEL                                                                     \
+  flatten, noinline,                                                                        \
+      optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize", "no-loop-unroll-and-jam", \
+               "no-tree-loop-distribute-patterns")
 #else
 #define SPECWAVE_KERNEL flatten, noinline
 #endif
@@ -65,6 +68,25 @@ void run_vectorised(InstructionSet set, const Work& work) {
     run_as_avx2(work);
   } else {
     run_as_baseline(work);
+  }
+}
+
+constexpr int vector_bytes(InstructionSet set) {
+  return set == InstructionSet::avx512 ? 64 : (set == InstructionSet::avx2 ? 32 : 16);
+}
+
+/// The same for `work(bytes)`, which gets the set's `vector_bytes` as a std::integral_constant.
+template <class Work>
+void run_with_vector_bytes(InstructionSet set, const Work& work) {
+  if (set == InstructionSet::avx512) {
+    run_as_avx512(
+        [&]() SPECWAVE_INLINE_LAMBDA { work(std::integral_constant<int, vector_bytes(InstructionSet::avx512)>{}); });
+  } else if (set == InstructionSet::avx2) {
+    run_as_avx2(
+        [&]() SPECWAVE_INLINE_LAMBDA { work(std::integral_constant<int, vector_bytes(InstructionSet::avx2)>{}); });
+  } else {
+    run_as_baseline(
+        [&]() SPECWAVE_INLINE_LAMBDA { work(std::integral_constant<int, vector_bytes(InstructionSet::baseline)>{}); });
   }
 }
 

@@ -6,7 +6,9 @@
 #include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/cpu/lanes.hpp>
 #include <specwave/kernels/cpu/lockstep.hpp>
+#include <specwave/kernels/cpu/peaks.hpp>
 #include <specwave/kernels/cpu/relay.hpp>
+#include <specwave/kernels/cpu/stripes.hpp>
 #include <specwave/kernels/wavefront/sweep.hpp>
 #include <specwave/kernels/wavefront/tuning.hpp>
 
@@ -58,10 +60,9 @@ template <class Sweep>
 class Diagonals {
   using Cell = typename Sweep::Cell;
   using Strip = wave::Strip<Sweep>;
-  using Score = typename Strip::Summary::Score;
 
   static constexpr int lanes = diagonal_lanes<Sweep>;
-  static constexpr int max_rows = tuning::wave::cpu_strip_rows(sizeof(Cell));
+  static constexpr int max_rows = tuning::wave::cpu_strip_rows(Sweep::kind);
   static constexpr int chunk = tuning::wave::cpu_diagonals_per_chunk;
 
   /// Before row 0 comes the row above the strip, and room that keeps the groups aligned.
@@ -91,7 +92,7 @@ class Diagonals {
     const auto wait_for = [&](int column) SPECWAVE_INLINE_LAMBDA {
       relay.wait_for(std::min(column, strip_.region.last_column(strip_.top)));
     };
-    inputs_.begin(set, strip_, window_);
+    inputs_.begin(set, strip_, window_.rows, [](int i) SPECWAVE_INLINE_LAMBDA { return RowAt{i, i}; });
     const Cell filler = strip_.edge(first_row_, first_column_ - 1);
     for (Diagonal* const diagonal : {older_, old_, current_}) {
       for (Index group = 0; group < rows_; group += lanes)
@@ -153,43 +154,21 @@ class Diagonals {
                                Diagonal& __restrict current) {
     Local<typename Sweep::Recurrence> recurrence = given;
     const Index place = Inputs::place(window_, d);
-    [[maybe_unused]] alignas(64) Score peaks[lanes];
-    if constexpr (Sweep::seeks_best)
-      for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { peaks[lane] = Strip::Summary::least_score; });
+    Peaks<Sweep, lanes> peaks;
     for (Index group = first & -lanes; group <= last; group += lanes) {
       for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
         const Index i = margin + group + lane;
         const Cell computed =
             inputs.compute(recurrence, place, group, lane, old.get(i - 1), old.get(i), older.get(i - 1));
         current.set(i, computed);
-        if constexpr (Sweep::seeks_best) {
-          const Score score = wave::score_of(recurrence, computed);
-          peaks[lane] = score > peaks[lane] ? score : peaks[lane];
-        }
+        peaks.note(recurrence, lane, computed);
       });
     }
-    if constexpr (Sweep::seeks_best) seek_best(peaks, first_column_ + d, first, last);
-  }
-
-  /// Looks only at the lanes whose peak beats the best so far, which is seldom more than one.
-  SPECWAVE_INLINE void seek_best(const Score* peaks, int column, int first, int last) {
-    const Score best = strip_.summary.score;
-    const std::uint8_t is_first = strip_.summary.has_cell() ? 0 : 1;
-    alignas(64) std::uint8_t beats[lanes];
-    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { beats[lane] = peaks[lane] > best ? 1 : is_first; });
-    const auto eight = [&](int lane) SPECWAVE_INLINE_LAMBDA {
-      return load_value<std::uint64_t>(reinterpret_cast<const std::byte*>(beats + lane));
-    };
-    std::uint64_t any = 0;
-    SPECWAVE_UNROLL
-    for (int lane = 0; lane < lanes; lane += 8) any |= eight(lane);
-    if (any == 0) return;
-    for (int from = 0; from < lanes; from += 8) {
-      for (int lane = eight(from) == 0 ? from + 8 : from; lane < from + 8; ++lane) {
-        for (int i = first + ((lane - first) & (lanes - 1)); beats[lane] != 0 && i <= last; i += lanes)
-          strip_.offer(first_row_ + i, column - i, cell(i));
-      }
-    }
+    // A later diagonal lies further from the origin, and so wins no tie.
+    peaks.template for_each_rival<false>(strip_.summary, [&](int lane, auto /*peak*/) SPECWAVE_INLINE_LAMBDA {
+      for (int i = first + ((lane - first) & (lanes - 1)); i <= last; i += lanes)
+        strip_.offer(first_row_ + i, first_column_ + d - i, cell(i));
+    });
   }
 
   /// Hands on the cells of the summed diagonal and of kept lines.
@@ -231,11 +210,20 @@ void run_strips(InstructionSet set, bool uses_lanes, const Sweep& sweep, const w
       run(strip);
       strip.store_summary();
     };
+    const auto run_as = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) SPECWAVE_INLINE_LAMBDA {
+      typename Kernel::Memory memory;
+      with_strip([&](auto& strip) SPECWAVE_INLINE_LAMBDA { Kernel(strip, memory).run(set, relay); });
+    };
+    if constexpr (Sweep::has_table && !std::is_floating_point_v<typename wave::Strip<Sweep>::Summary::Score>) {
+      if (uses_lanes && suits_stripes(wave::Strip<Sweep>(sweep.recurrence, sweep.work, task, top), vector_bytes(set))) {
+        run_with_vector_bytes(set, [&](auto lanes) SPECWAVE_INLINE_LAMBDA {
+          run_as(std::type_identity<Stripes<Sweep, decltype(lanes)::value>>{});
+        });
+        continue;
+      }
+    }
     if (uses_lanes && !is_thin) {
-      run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA {
-        typename Diagonals<Sweep>::Memory memory;
-        with_strip([&](auto& strip) SPECWAVE_INLINE_LAMBDA { Diagonals<Sweep>(strip, memory).run(set, relay); });
-      });
+      run_vectorised(set, [&]() SPECWAVE_INLINE_LAMBDA { run_as(std::type_identity<Diagonals<Sweep>>{}); });
     } else {
       relay.wait_for(region.last_column(top));
       run_scalar(set, [&]() SPECWAVE_INLINE_LAMBDA {

@@ -240,7 +240,7 @@ class WarpStrip {
 
   /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk.
   __device__ SPECWAVE_INLINE void seek_best(int column, bool may_leave_band) {
-    constexpr int group_rows = tuning::wave::gpu_few_rows;
+    constexpr int group_rows = std::min(kRows, int{tuning::wave::gpu_rows_per_peak});
     typename Summary::Score peaks[kRows / group_rows];
     auto peak = Summary::least_score;
     SPECWAVE_UNROLL

@@ -44,7 +44,54 @@ class Timed {
   Stopwatch watch_;
 };
 
+constexpr std::size_t piece_bytes = tuning::gpu::copied_piece_bytes;
+
+bool crosses_whole(std::span<const std::byte> host) {
+  return host.size() <= tuning::gpu::max_staged_bytes || Device::is_pinned(host.data(), host.size());
+}
+
+/// The bytes of `host` from `first` on, and the pinned memory that they pass through.
+std::pair<Extent, Extent> piece_of(Device& device, std::span<const std::byte> host, std::size_t first) {
+  const auto bytes = static_cast<Index>(std::min(piece_bytes, host.size() - first));
+  return {Extent::of(&host[first], bytes),
+          Extent::of(device.reserve(Area::pinned_bulk, first / piece_bytes % 2, piece_bytes), bytes)};
+}
+
 }  // namespace
+
+void copy_to_device(Device& device, std::span<const std::byte> from, std::byte* to) {
+  if (from.empty()) return;
+  const Device::Scope scope(device);
+  if (crosses_whole(from)) {
+    device.copy(Queue::work, to, from.data(), from.size());
+  } else {
+    for (std::size_t first = 0; first < from.size(); first += piece_bytes) {
+      const auto [piece, pinned] = piece_of(device, from, first);
+      copy_on_host(pinned, piece);
+      device.wait(Queue::work);
+      device.copy(Queue::work, to + first, pinned.first, bytes_of(piece));
+    }
+  }
+  device.wait(Queue::work);
+}
+
+void copy_to_host(Device& device, const std::byte* from, std::span<std::byte> to) {
+  if (to.empty()) return;
+  const Device::Scope scope(device);
+  if (crosses_whole(to)) {
+    device.copy(Queue::work, to.data(), from, to.size());
+    return device.wait(Queue::work);
+  }
+  std::pair<Extent, Extent> last;
+  for (std::size_t first = 0; first < to.size(); first += piece_bytes) {
+    const auto [piece, pinned] = piece_of(device, to, first);
+    device.copy(Queue::work, pinned.first, from + first, bytes_of(piece));
+    if (first > 0) copy_on_host(last.first, last.second);
+    device.wait(Queue::work);
+    last = {piece, pinned};
+  }
+  copy_on_host(last.first, last.second);
+}
 
 Transfer::~Transfer() {
   if (!is_finished_) device_.drain();

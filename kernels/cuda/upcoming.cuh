@@ -46,7 +46,9 @@ class UpcomingSeries {
 class UpcomingMarks {
  public:
   /// Offsets so near to each other differ in their low words.
-  __device__ static bool suit(const Batch& batch) { return batch.is_short_and_ragged() && batch.longest < INT_MAX / most; }
+  __device__ static bool suit(const Batch& batch) {
+    return batch.is_short_and_ragged() && batch.longest < INT_MAX / most;
+  }
 
   __device__ SPECWAVE_INLINE void begin(const Batch& batch, Index series) {
     series_ = series;

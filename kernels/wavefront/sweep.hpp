@@ -2,6 +2,7 @@
 #pragma once
 
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/wavefront/tuning.hpp>
 #include <specwave/kernels/wavefront/work.hpp>
 
 #include <algorithm>
@@ -46,6 +47,12 @@ concept TracesBack = requires(const Recurrence& recurrence, int layer, const Aro
                               const Inputs&... inputs) {
   { recurrence.back(layer, cells, inputs...) } -> std::same_as<Move>;
 };
+
+template <class Recurrence>
+constexpr int operations_of = tuning::wave::usual_operations;
+template <class Recurrence>
+  requires requires { Recurrence::operations; }
+constexpr int operations_of<Recurrence> = Recurrence::operations;
 
 /// What makes a cell the best. It is 0 where the recurrence has no such thing.
 SPECWAVE_CALLS_USER_CODE
@@ -106,6 +113,7 @@ struct Sweep {
   static constexpr bool seeks_best = kSeeksBest;
   static constexpr bool traces =
       kHasTable ? TracesBack<Recurrence, std::int8_t> : TracesBack<Recurrence, RowInput, ColumnInput>;
+  static constexpr CellKind kind{sizeof(Cell), sizeof(RowInput), operations_of<Recurrence>, kHasTable};
 
   Recurrence recurrence;
   Work work;

@@ -24,6 +24,14 @@ enum class Seek { nothing, last_cell, best_cell, best_edge_cell, diagonal_sum };
 /// Which cells are stored. A lattice is every `spacing`th row and column.
 enum class Keep { nothing, last_row, last_column, all_cells, lattice };
 
+/// What planning needs to know of a recurrence.
+struct CellKind {
+  std::size_t bytes;
+  std::size_t input_bytes;  ///< of a row
+  int operations;
+  bool is_scored;
+};
+
 /// A grid, or a part of one.
 struct Pane {
   Region region;

@@ -1,0 +1,23 @@
+# The problems that are compiled once, for both processors. The others are headers, and need only specwave::specwave.
+add_library(specwave_problems STATIC
+  edits/call.cpp
+  edits/long_pairs.cpp
+  edits/matches.cpp
+  edits/on_cpu.cpp
+  edits/packed.cpp
+  edits/paths.cpp
+  edits/solver.cpp
+  levenshtein.cpp
+  search.cpp)
+if(SPECWAVE_CUDA)
+  target_sources(specwave_problems PRIVATE edits/on_gpu.cu)
+else()
+  target_sources(specwave_problems PRIVATE edits/no_gpu.cpp)
+endif()
+add_library(specwave::problems ALIAS specwave_problems)
+specwave_own_target(specwave_problems)
+set_target_properties(specwave_problems PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(specwave_problems PUBLIC specwave::specwave)
+
+# Vectors are passed only to functions that are inlined, so no calling convention applies.
+target_compile_options(specwave_problems PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)

@@ -1,0 +1,229 @@
+// Global distance and path of near pairs, by the furthest row that so many edits reach on each diagonal (Ukkonen 1985).
+// It reads the letters as they are, and takes time for the distance squared.
+#pragma once
+
+#include <specwave/kernels/bits.hpp>
+#include <specwave/kernels/config.hpp>
+#include <specwave/problems/edits/letters.hpp>
+#include <specwave/problems/edits/part.hpp>
+#include <specwave/problems/edits/task.hpp>
+#include <specwave/problems/edits/tuning.hpp>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+namespace specwave::detail::edits {
+
+struct TextPair {
+  Text queries;
+  Text targets;
+  bool are_sets;
+};
+
+class Furthest {
+ public:
+  /// Room for the diagonals of one number of edits.
+  SPECWAVE_FN static Index pitch(int skew, int most) { return Index{most} - std::abs(skew) + 1 + 2 * margin; }
+
+  /// `memory` has room for two rows of `pitch`, or if it `keeps_all`, for `most` + 1.
+  SPECWAVE_FN SPECWAVE_INLINE Furthest(const TextPair& texts, const Part& part, int most, bool keeps_all,
+                                       std::byte* memory)
+      : query_(texts.queries.bytes + (part.query << texts.queries.shift)),
+        target_(texts.targets.bytes + (part.target << texts.queries.shift)),
+        shift_(texts.queries.shift),
+        are_sets_(texts.are_sets),
+        rows_(part.rows),
+        columns_(part.columns),
+        most_(most),
+        kept_mask_(keeps_all ? -1 : 1),
+        memory_(reinterpret_cast<int*>(memory)) {}
+
+  /// Goes on to `edits` edits, from 0 up, and returns whether they reach the end.
+  SPECWAVE_FN SPECWAVE_INLINE bool advance(int edits) {
+    const int first = low(edits);
+    const int last = high(edits);
+    int* const reached = row_of(edits);
+    if (edits == 0) {
+      reached[0] = slide(0, 0);
+    } else if (shift_ == 0 && !are_sets_) {
+      advance_from<true>(row_of(edits - 1), reached, first, last);
+    } else {
+      advance_from<false>(row_of(edits - 1), reached, first, last);
+    }
+    for (int i = 1; i <= margin; ++i) reached[first - i] = reached[last + i] = nowhere;
+    const int skew = columns_ - rows_;
+    return first <= skew && skew <= last && reached[skew] == rows_;
+  }
+
+  /// The share of both sequences that the best diagonal has passed.
+  SPECWAVE_FN SPECWAVE_INLINE float progress(int edits) const {
+    const int* const reached = row_of(edits);
+    int letters = 1;
+    for (int diagonal = low(edits); diagonal <= high(edits); ++diagonal)
+      letters = std::max(letters, 2 * reached[diagonal] + diagonal);
+    return static_cast<float>(letters) / static_cast<float>(rows_ + columns_);
+  }
+
+  /// Once `most` edits have reached the end. From there back it takes matches, then a substitution, then an insertion.
+  SPECWAVE_FN SPECWAVE_INLINE void trace(int first_row, Edit* path) const {
+    int row = rows_;
+    int diagonal = columns_ - rows_;
+    for (int edits = most_; edits-- > 0;) {
+      const int* const before = row_of(edits);
+      row = std::min(row, after_edit(before, diagonal));
+      Edit::Kind kind = Edit::Kind::deletion;
+      if (row > 0 && row + diagonal > 0 && before[diagonal] >= row - 1) {
+        kind = Edit::Kind::substitution;
+      } else if (row > 0 && before[diagonal + 1] >= row - 1) {
+        kind = Edit::Kind::insertion;
+      }
+      row -= kind == Edit::Kind::deletion ? 0 : 1;
+      diagonal += kind == Edit::Kind::insertion ? 1 : (kind == Edit::Kind::deletion ? -1 : 0);
+      path[edits] = Edit(kind, first_row + row);
+    }
+  }
+
+ private:
+  static constexpr int margin = 2;
+  static constexpr int nowhere = INT_MIN / 2;
+
+  /// The diagonals from which the rest of `most` edits can reach the end.
+  SPECWAVE_FN SPECWAVE_INLINE int low(int edits) const {
+    return std::max(std::max(-edits, -rows_), columns_ - rows_ - (most_ - edits));
+  }
+  SPECWAVE_FN SPECWAVE_INLINE int high(int edits) const {
+    return std::min(std::min(edits, columns_), columns_ - rows_ + (most_ - edits));
+  }
+
+  /// It is indexed by diagonal.
+  SPECWAVE_FN SPECWAVE_INLINE int* row_of(int edits) const {
+    const std::uintptr_t bytes =
+        static_cast<std::uintptr_t>((edits & kept_mask_) * pitch(columns_ - rows_, most_) + margin - low(edits)) *
+        sizeof(int);
+    // As an integer, since diagonal 0 may lie outside the memory.
+    return reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(memory_) +
+                                  bytes);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  SPECWAVE_FN SPECWAVE_INLINE static int after_edit(const int* before, Index diagonal) {
+    return std::max(std::max(before[diagonal], before[diagonal + 1]) + 1, before[diagonal - 1]);
+  }
+
+  template <bool kAreBytes>
+  SPECWAVE_FN SPECWAVE_INLINE void advance_from(const int* __restrict before, int* __restrict reached, int first,
+                                                int last) const {
+    // Up to here any diagonal has eight more letters on both sides.
+    [[maybe_unused]] const Index last_safe_row = std::min(rows_, columns_ - last) - 8;
+    for (Index diagonal = first; diagonal <= last; ++diagonal) {
+      const Index row = after_edit(before, diagonal);
+#ifndef __CUDA_ARCH__
+      if (kAreBytes && row <= last_safe_row) [[likely]] {
+        if (const std::uint64_t misses = eight(query_ + row) ^ eight(target_ + (row + diagonal)); misses != 0)
+            [[likely]] {
+          reached[diagonal] = static_cast<int>(row) + (lowest_one(misses) >> 3);
+          continue;
+        }
+      }
+#endif
+      reached[diagonal] = slide(row, diagonal);
+    }
+  }
+
+  SPECWAVE_INLINE static std::uint64_t eight(const std::uint8_t* bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof(word));
+    return word;
+  }
+
+  /// The row where the matches from `row` on end. A GPU has no unaligned loads, and goes byte by byte.
+  SPECWAVE_FN SPECWAVE_INLINE int slide(Index row, Index diagonal) const {
+    const Index end = std::min<Index>(rows_, columns_ - diagonal) << shift_;
+    const Index apart = diagonal * (1 << shift_);
+    Index place = std::min(row << shift_, end);
+#ifndef __CUDA_ARCH__
+    for (; !are_sets_ && place + 8 <= end; place += 8) {
+      if (const std::uint64_t misses = eight(query_ + place) ^ eight(target_ + (place + apart)); misses != 0)
+        return static_cast<int>((place + (lowest_one(misses) >> 3)) >> shift_);
+    }
+#endif
+    while (place < end &&
+           (are_sets_ ? (query_[place] & target_[place + apart]) != 0 : query_[place] == target_[place + apart]))
+      ++place;
+    return static_cast<int>(place >> shift_);
+  }
+
+  const std::uint8_t* query_;
+  const std::uint8_t* target_;
+  int shift_;
+  bool are_sets_;
+  int rows_;
+  int columns_;
+  int most_;
+  int kept_mask_;
+  int* memory_;
+};
+
+/// Writes the distance of each pair that is near, and for the others `far` less an estimate, which may be 0.
+struct MeasureNear {
+  static constexpr bool takes_groups = false;
+  static constexpr int far = over_limit - 1;
+  TextPair texts;
+  PairList pairs;
+  int* values;
+
+  SPECWAVE_FN static int most_edits(Index letters) {
+    const auto edits = static_cast<int>(tuning::edits::near_edits_per_root * std::sqrt(static_cast<float>(letters)));
+    return std::min(edits, int{tuning::edits::most_near_edits});
+  }
+
+  /// Flags a pair that is far.
+  SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index pair, std::byte* scratch) const {
+    return (values[pair] = measure(pairs[pair], scratch)) <= far ? 1 : 0;
+  }
+
+ private:
+  SPECWAVE_FN SPECWAVE_INLINE int measure(const Task& task, std::byte* scratch) const {
+    if (std::abs(task.skew) > task.most) return over_limit;
+    const int most = std::min(task.most, most_edits(Index{task.rows} + task.columns));
+    if (std::abs(task.skew) > most) return far;
+    Furthest furthest(texts, {task.query, task.target, task.rows, task.columns}, most, false, scratch);
+    for (int edits = 0;; ++edits) {
+      if (furthest.advance(edits)) return edits;
+      if (edits == task.most) return over_limit;
+      if (edits < most && (edits % tuning::edits::edits_per_look != 0 || most == task.most || edits < most / 4))
+        continue;
+      const float estimate = static_cast<float>(edits) / furthest.progress(edits);
+      if (edits == most || estimate > tuning::edits::hopeless_pace * static_cast<float>(most))
+        return far -
+               static_cast<int>(std::min(tuning::edits::estimate_margin * estimate, static_cast<float>(task.most)));
+    }
+  }
+};
+
+/// Writes the edits of each part.
+struct TraceParts {
+  static constexpr bool takes_groups = false;
+  TextPair texts;
+  const Part* parts;
+  Edit* edits;
+
+  SPECWAVE_FN static Index cells(const Part& part) {
+    return (Index{part.distance} + 1) * Furthest::pitch(part.columns - part.rows, part.distance);
+  }
+
+  SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index item, std::byte* scratch) const {
+    const Part part = parts[item];
+    if (part.distance <= 0) return 0;
+    Furthest furthest(texts, part, part.distance, true, scratch);
+    for (int count = 0; count < part.distance; ++count) furthest.advance(count);
+    furthest.trace(part.first_row, edits + part.first_edit);
+    return 0;
+  }
+};
+
+}  // namespace specwave::detail::edits

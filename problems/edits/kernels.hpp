@@ -1,0 +1,106 @@
+// The seam between planning, which is written once for the host, and the jobs that are compiled for each processor.
+#pragma once
+
+#include <specwave/engine/cpu.hpp>
+#include <specwave/engine/cuda.hpp>
+#include <specwave/engine/report.hpp>
+#include <specwave/engine/wavefront/grids.hpp>
+#include <specwave/engine/wavefront/results.hpp>
+#include <specwave/problems/edits/furthest.hpp>
+#include <specwave/problems/edits/lanes.hpp>
+#include <specwave/problems/edits/letters.hpp>
+#include <specwave/problems/edits/tiles.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <variant>
+#include <vector>
+
+namespace specwave::detail::edits {
+
+using Job = std::variant<ReadIupac, Pack, GatherTiles, MeasureNear, TraceParts, RunLanes<Letters<2>>,
+                         RunLanes<Letters<5>>, RunLanes<Letters<8>>, RunLanes<Letters<21>>, RunLanes<Letters<4, true>>>;
+
+/// What memory on the processor is for. Each use lasts until the next of its kind. The targets' follow the queries'.
+enum class Room {
+  letters,
+  sets = 2,
+  planes = 4,
+  offsets = 6,
+  runs = 8,
+  tiles = 10,
+  items = 12,
+  values,
+  columns,
+  results,
+  first_row
+};
+
+constexpr Room of_side(Room room, std::size_t side) { return static_cast<Room>(static_cast<std::size_t>(room) + side); }
+
+/// A batch of grids for TileRecurrence; the rows come first. Only the offsets lie on the host.
+struct TileGrids {
+  Alphabet alphabet;
+  const Bits* inputs[2];
+  std::vector<Index> offsets[2];
+  Band band;
+  const Deltas* first_row;
+};
+
+using TileResults = Solution<WithLastRow<std::int64_t, Tile>, true>;
+
+class Kernels {
+ public:
+  Kernels(const Kernels&) = delete;
+  Kernels& operator=(const Kernels&) = delete;
+  virtual ~Kernels() = default;
+
+  virtual unsigned run(const Job& job, Index count, const ItemCost& cost) = 0;
+  virtual TileResults run(const TileGrids& grids) = 0;
+
+  template <class T>
+  T* room_for(Room room, Index count) {
+    return reinterpret_cast<T*>(reserve(room, static_cast<std::size_t>(count) * sizeof(T)));
+  }
+
+  /// Host values where the jobs can read them.
+  template <class T>
+  const T* bring(Room room, std::span<const T> values) {
+    if (!is_gpu) return values.data();
+    std::byte* const memory = reserve(room, values.size_bytes());
+    send_bytes(std::as_bytes(values), memory);
+    return reinterpret_cast<const T*>(memory);
+  }
+
+  /// Where jobs write these host values, which `collect` then fills.
+  template <class T>
+  T* outlet(Room room, std::span<T> values) {
+    return is_gpu && !values.empty() ? room_for<T>(room, std::ssize(values)) : values.data();
+  }
+
+  template <class T>
+  void collect(const T* from, std::span<T> values) {
+    if (is_gpu) fetch_bytes(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(values));
+  }
+
+  const bool is_gpu;
+  const int threads;  ///< of a CPU
+  const Index lanes;  ///< that run at once at full pace
+  Report& report;
+
+ protected:
+  Kernels(bool on_gpu, int thread_count, Index lane_count, Report& into)
+      : is_gpu(on_gpu), threads(thread_count), lanes(lane_count), report(into) {}
+
+  virtual std::byte* reserve(Room room, std::size_t bytes) = 0;
+  virtual void send_bytes(std::span<const std::byte> from, std::byte* to) = 0;
+  virtual void fetch_bytes(const std::byte* from, std::span<std::byte> to) = 0;
+};
+
+/// They say in the report what runs. A GPU checks that it can reach the device ranges among `letters`.
+std::unique_ptr<Kernels> kernels_on(Cpu& backend, std::span<const Extent> letters, Report& report);
+std::unique_ptr<Kernels> kernels_on(Cuda& backend, std::span<const Extent> letters, Report& report);
+
+}  // namespace specwave::detail::edits

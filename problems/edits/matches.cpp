@@ -1,0 +1,44 @@
+#include <specwave/problems/edits/matches.hpp>
+
+#include <specwave/engine/layout.hpp>
+
+namespace specwave::problems {
+
+using detail::refuse;
+using detail::edits::Edit;
+
+const detail::edits::Part& Matches::part(std::size_t i) const {
+  if (found_.parts.empty()) refuse("places were not asked for; use Detail::places or Detail::path");
+  if (!distance(i)) refuse("pair " + std::to_string(i) + " is over the limit, and so has no places and no path");
+  return found_.parts[i];
+}
+
+std::span<const Index> Matches::all_ends(std::size_t i) const {
+  if (found_.first_ends.empty()) refuse("all ends were not asked for; set all_ends");
+  return std::span(found_.all_ends).subspan(found_.first_ends[i], found_.first_ends[i + 1] - found_.first_ends[i]);
+}
+
+std::string Matches::cigar(std::size_t i) const {
+  if (!found_.edits) refuse("paths were not asked for; use Detail::path");
+  const detail::edits::Part& whole = part(i);
+  std::string text;
+  char operation = 0;
+  int length = 0;
+  const auto add = [&](char next, int count) {
+    if (count == 0) return;
+    if (next != operation && length > 0) (text += std::to_string(std::exchange(length, 0))) += operation;
+    operation = next;
+    length += count;
+  };
+  int row = 0;
+  for (const Edit edit : std::span(found_.edits->data() + whole.first_edit, static_cast<std::size_t>(whole.distance))) {
+    add('=', edit.row() - row);
+    add("XID"[static_cast<int>(edit.kind())], 1);
+    row = edit.row() + (edit.kind() == Edit::Kind::deletion ? 0 : 1);
+  }
+  add('=', whole.rows - row);
+  add(0, 1);
+  return text;
+}
+
+}  // namespace specwave::problems

@@ -1,0 +1,182 @@
+#include <specwave/problems/edits/solver.hpp>
+
+#include <specwave/problems/edits/long_pairs.hpp>
+#include <specwave/problems/edits/tuning.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+namespace specwave::detail::edits {
+namespace {
+
+namespace tuned = tuning::edits;
+
+std::span<const Index> offsets_of(const Strings& strings) {
+  return {strings.offsets, strings.offsets == nullptr ? 0 : static_cast<std::size_t>(strings.count) + 1};
+}
+
+Task longest_of(const PairList& pairs) {
+  return Task::of(pairs.mode, 0, pairs.queries.longest(), 0, pairs.targets.longest(), pairs.most);
+}
+
+/// The report's rows are those of a wavefront's tiles.
+void count_whole_pairs(Report& report, Index letters) {
+  const Index rows = ceil_div<Index>(letters, word_letters);
+  report += Counts{.rows = rows, .rows_executed = rows, .rows_by_series = rows};
+}
+
+}  // namespace
+
+double Solver::lane_nanoseconds(const Task& task, Mode mode) const {
+  const Diagonals band = Diagonals::for_limit(mode, task, task.first_limit_in_lane(mode));
+  const double strips =
+      std::clamp<double>(static_cast<double>(band.high) - band.low, 0, task.columns) / strip_letters + 1;
+  return (task.rows + word_letters) * strips *
+         (kernels.is_gpu ? tuned::gpu_row_nanoseconds : tuned::cpu_row_nanoseconds);
+}
+
+bool Solver::needs_wavefront(double nanoseconds, double all_nanoseconds) const {
+  return nanoseconds >
+             (kernels.is_gpu ? tuned::gpu_least_wavefront_nanoseconds : tuned::cpu_least_wavefront_nanoseconds) &&
+         nanoseconds > tuned::most_lane_imbalance * all_nanoseconds / static_cast<double>(kernels.lanes);
+}
+
+/// Whether the pairs need no sorting, and none a wavefront.
+bool Solver::suits_lanes_as_listed(const PairList& pairs) const {
+  const bool are_alike = pairs.targets.offsets == nullptr &&
+                         (pairs.queries.offsets == nullptr || (pairs.is_all && pairs.targets.count >= kernels.lanes));
+  const double longest = lane_nanoseconds(longest_of(pairs), pairs.mode);
+  if (are_alike) return !needs_wavefront(longest, longest * static_cast<double>(pairs.count()));
+  return kernels.is_gpu && !needs_wavefront(longest, 0);
+}
+
+void Solver::measure(const PairList& pairs, Want want, std::span<int> values, std::span<Columns> columns) {
+  const Index count = pairs.count();
+  const Task longest = longest_of(pairs);
+  const bool tries_near = pairs.mode == Mode::global && !kernels.is_gpu;
+  const Index letters = pairs.queries.letters * (pairs.is_all ? pairs.targets.count : 1);
+  if (tries_near) {
+    const int edits = MeasureNear::most_edits(Index{longest.rows} + longest.columns);
+    const ItemCost cost{20 + 0.5 * longest.rows, 2 * sizeof(int) * static_cast<std::size_t>(Furthest::pitch(0, edits)),
+                        true};
+    if (kernels.run(MeasureNear{sides.texts(), pairs, values.data()}, count, cost) == 0)
+      return count_whole_pairs(kernels.report, letters);
+  } else if (suits_lanes_as_listed(pairs)) {
+    LaneWork work{.mode = pairs.mode, .want = want, .pairs = pairs};
+    if (pairs.queries.offsets != nullptr)
+      work.pairs.queries.offsets = kernels.bring(of_side(Room::offsets, 0), offsets_of(pairs.queries));
+    if (pairs.targets.offsets != nullptr)
+      work.pairs.targets.offsets = kernels.bring(of_side(Room::offsets, 1), offsets_of(pairs.targets));
+    count_whole_pairs(kernels.report, letters);
+    return launch_lanes(work, count, longest.rows, lane_nanoseconds(longest, pairs.mode), values, columns);
+  }
+
+  for (Index first = 0; first < count; first += tuned::chunk_pairs) {
+    std::vector<Task> tasks;
+    std::vector<std::size_t> places;
+    for (Index pair = first; pair < std::min(first + tuned::chunk_pairs, count); ++pair) {
+      const auto place = static_cast<std::size_t>(pair);
+      if (tries_near && values[place] > MeasureNear::far) {
+        count_whole_pairs(kernels.report, pairs[pair].rows);
+        continue;
+      }
+      tasks.emplace_back(pairs[pair]).expected = tries_near ? MeasureNear::far - values[place] : 0;
+      places.push_back(place);
+    }
+    const std::vector<Outcome> outcomes = measure(tasks, pairs.mode, want);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      values[places[i]] = outcomes[i].value;
+      if (!columns.empty()) columns[places[i]] = outcomes[i].columns;
+    }
+  }
+}
+
+std::vector<Outcome> Solver::measure(std::span<const Task> tasks, Mode mode, Want want) {
+  return run(tasks, mode, want, {});
+}
+
+LastRows Solver::last_rows(std::vector<Task> tasks, Mode mode) {
+  Index words = 0;
+  for (Task& task : tasks) {
+    const Diagonals band = Diagonals::for_limit(mode, task, task.expected = task.most);
+    task.first_kept =
+        std::exchange(words, words + (band.last_column(task) - first_kept_column(task, band)) / word_letters + 2);
+  }
+  LastRows kept{Buffer<Deltas>(static_cast<std::size_t>(words)), {}};
+  const std::vector<Outcome> outcomes = run(tasks, mode, Want::last_row, kept.words);
+  kept.rows.reserve(tasks.size());
+  for (std::size_t i = 0; i < tasks.size(); ++i)
+    kept.rows.push_back({outcomes[i], kept.words.data() + tasks[i].first_kept});
+  return kept;
+}
+
+std::vector<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept) {
+  if (tasks.empty()) return {};
+  // The longest come first, and the lanes of a group then finish together.
+  std::vector<std::pair<float, int>> order(tasks.size());
+  double rest = 0;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    order[i] = {static_cast<float>(lane_nanoseconds(tasks[i], mode)), static_cast<int>(i)};
+    rest += order[i].first;
+  }
+  const auto [shortest, longest] = std::ranges::minmax(order);
+  if (longest.first > tuned::most_unsorted_spread * shortest.first) std::ranges::sort(order, std::greater{});
+
+  const auto task_of = [&](const auto& entry) -> const Task& { return tasks[static_cast<std::size_t>(entry.second)]; };
+  auto in_lanes = order.begin();
+  const bool has_wavefront = sides.packed().alphabet != Alphabet::code_points;
+  for (; has_wavefront && in_lanes != order.end() && needs_wavefront(in_lanes->first, rest); ++in_lanes)
+    rest -= in_lanes->first;
+  in_lanes = std::stable_partition(order.begin(), in_lanes,
+                                   [&](const auto& entry) { return suits_wavefront(task_of(entry), mode); });
+
+  std::vector<Task> sorted(tasks.size());
+  std::ranges::transform(order, sorted.begin(), task_of);
+  std::vector<Outcome> found(tasks.size());
+  const auto long_count = static_cast<std::size_t>(in_lanes - order.begin());
+  run_in_lanes(std::span(sorted).subspan(long_count), mode, want, std::span(found).subspan(long_count), kept);
+  run_long_pairs(*this, std::span(sorted).first(long_count), mode, want, std::span(found).first(long_count), kept);
+
+  std::vector<Outcome> outcomes(tasks.size());
+  for (std::size_t i = 0; i < tasks.size(); ++i) outcomes[static_cast<std::size_t>(order[i].second)] = found[i];
+  return outcomes;
+}
+
+void Solver::run_in_lanes(std::span<const Task> tasks, Mode mode, Want want, std::span<Outcome> outcomes,
+                          std::span<Deltas> kept) {
+  if (tasks.empty()) return;
+  const LaneWork work{.mode = mode,
+                      .want = want,
+                      .tasks = kernels.bring(Room::items, tasks),
+                      .kept = kernels.outlet(Room::results, kept)};
+  Buffer<int> values(tasks.size());
+  Buffer<Columns> columns(tasks.size());
+  launch_lanes(work, std::ssize(tasks), std::ranges::max(tasks, {}, &Task::rows).rows,
+               lane_nanoseconds(tasks[tasks.size() / 2], mode), values, columns);
+  kernels.collect(work.kept, kept);
+  Index letters = 0;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    outcomes[i] = {values[i], columns[i]};
+    letters += tasks[i].rows;
+  }
+  count_whole_pairs(kernels.report, letters);
+}
+
+void Solver::launch_lanes(LaneWork work, Index count, Index most_rows, double nanoseconds, std::span<int> values,
+                          std::span<Columns> columns) {
+  const Packed& packed = sides.packed();
+  work.queries = packed.sides[0];
+  work.targets = packed.sides[1];
+  work.values = kernels.outlet(Room::values, values);
+  work.columns = columns.empty() ? nullptr : kernels.outlet(Room::columns, columns);
+  const ItemCost cost{nanoseconds * kernels.threads / static_cast<double>(kernels.lanes),
+                      LaneWork::scratch_bytes(most_rows)};
+  with_letters(packed.alphabet,
+               [&]<class Letters>(Letters /*letters*/) { kernels.run(RunLanes<Letters>{work}, count, cost); });
+  kernels.collect(work.values, values);
+  kernels.collect(work.columns, columns);
+}
+
+}  // namespace specwave::detail::edits

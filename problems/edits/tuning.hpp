@@ -1,0 +1,71 @@
+// Constants of edit distance and search. They change speed, never results.
+#pragma once
+
+#include <specwave/kernels/config.hpp>
+
+namespace specwave::detail::tuning::edits {
+
+/// Columns that a lane holds in registers, in words. Five share the work at a row's ends well, and hold a short read.
+constexpr int strip_words = 5;
+
+/// A lane's band is narrowed after every so many strips, since that takes a twelfth of a strip's time.
+constexpr int strips_per_pruning = 2;
+
+/// With no better idea a lane first tries this share of the rows as the distance, and a little more. A try that fails
+/// stops early, and says what to try next; this much is added to that.
+constexpr int rows_per_expected_edit = 16;
+constexpr int least_first_limit = 64;
+constexpr float estimate_margin = 1.12F;
+
+/// A wavefront's first band, which only has to follow the path. It fills one vector of tiles, or one warp.
+constexpr int cpu_narrow_band = 1024;
+constexpr int gpu_narrow_band = 2048;
+
+/// A bound up to this many times the band is taken as the next. Beyond that the band has probably lost the path, and
+/// one that is this much wider looks for it.
+constexpr int most_trusted_bound = 32;
+constexpr int band_growth = 4;
+
+/// Few threads compute a wide band in this many parts, and narrow it after each, which saves nearly half its cells.
+/// More would wait for each other at each part's ends.
+constexpr int band_parts = 16;
+constexpr int least_parted_band = 2048;
+constexpr int most_threads_for_parts = 4;
+
+/// Nanoseconds for a row of a strip in one lane, and the lanes that a GPU keeps at that pace.
+constexpr double cpu_row_nanoseconds = 16;
+constexpr double gpu_row_nanoseconds = 90;
+constexpr Index gpu_lanes = 19'000;
+
+/// A pair gets a wavefront if its lane would take this long, and this many times the other lanes' share.
+constexpr double cpu_least_wavefront_nanoseconds = 40'000;
+constexpr double gpu_least_wavefront_nanoseconds = 700'000;
+constexpr double most_lane_imbalance = 2;
+
+/// Lanes whose times differ by less than this are not worth sorting.
+constexpr float most_unsorted_spread = 1.25F;
+
+/// Following diagonals takes 1.5 ns for each edit squared. That beats the lanes, and packing the letters for them, up
+/// to this many times the root of the lengths. It looks at its pace after every few edits.
+constexpr float near_edits_per_root = 1.3F;
+constexpr int most_near_edits = 2048;
+constexpr int edits_per_look = 8;
+constexpr float hopeless_pace = 1.5F;
+
+/// A long target is cut into this many windows for each lane, if they stay so many times longer than their overlap.
+constexpr Index windows_per_lane = 8;
+constexpr Index least_window_overlaps = 8;
+constexpr Index most_window_letters = 1 << 16;
+
+/// Pairs that are planned at a time, and letters of a text that are searched at a time.
+constexpr Index chunk_pairs = 1 << 20;
+constexpr Index chunk_letters = 1'000'000'000;
+
+/// Cells that a core and a GPU compute in a nanosecond, and what a call on the GPU takes beside them. `Auto` assumes a
+/// band of this share of the letters.
+constexpr double cpu_cells_per_nanosecond = 100;
+constexpr double gpu_cells_per_nanosecond = 5000;
+constexpr double gpu_call_nanoseconds = 300'000;
+constexpr double assumed_divergence = 0.1;
+
+}  // namespace specwave::detail::tuning::edits

@@ -1,0 +1,99 @@
+// The word step of bit-parallel edit distance (Myers 1999), for SIMD lanes and GPU threads alike.
+//
+// The grid has a row for each letter of the query and a column for each of the target. Neighbouring distances differ by
+// one at most, so two words hold the differences of 32 cells. Those along a row run from the lowest bit up, and those
+// down a column from the highest bit down.
+#pragma once
+
+#include <specwave/kernels/bits.hpp>
+#include <specwave/kernels/config.hpp>
+
+#include <cstdint>
+
+namespace specwave::detail::edits {
+
+using Bits = std::uint32_t;
+constexpr int word_letters = 32;
+
+/// Where the distance rises by one, and where it falls.
+template <class Word>
+struct DeltasOf {
+  Word plus;
+  Word minus;
+
+  SPECWAVE_FN SPECWAVE_INLINE static DeltasOf rising() { return {~Word{}, Word{}}; }
+};
+using Deltas = DeltasOf<Bits>;
+
+SPECWAVE_FN SPECWAVE_INLINE int total(Deltas deltas, Bits among = ~Bits{0}) {
+  return count_ones(deltas.plus & among) - count_ones(deltas.minus & among);
+}
+
+/// A letter is a bit in each of some planes. Two match if they are equal, or as sets, if they share a bit.
+template <int kPlanes, bool kAreSets = false>
+struct Letters {
+  static constexpr int planes = kPlanes;
+
+  template <class Word>
+  SPECWAVE_FN SPECWAVE_INLINE static void match(const Word (&a)[kPlanes], const Word (&b)[kPlanes], Word& matches) {
+    Word any{};
+    SPECWAVE_UNROLL
+    for (int plane = 0; plane < kPlanes; ++plane) any |= kAreSets ? a[plane] & b[plane] : a[plane] ^ b[plane];
+    matches = kAreSets ? any : ~any;
+  }
+};
+
+/// Takes kWords words of columns down through row `row` of 32. `left` holds the differences down the left edge of all
+/// those rows; the right edge's is shifted into `right`.
+template <class Letters, int kWords, class Word>
+SPECWAVE_FN SPECWAVE_INLINE void step_down(DeltasOf<Word> (&along)[kWords],
+                                           const Word (&columns)[kWords][Letters::planes],
+                                           const Word (&rows)[Letters::planes], int row, const DeltasOf<Word>& left,
+                                           DeltasOf<Word>& right) {
+  Word letter[Letters::planes];
+  SPECWAVE_UNROLL
+  for (int plane = 0; plane < Letters::planes; ++plane) letter[plane] = -(rows[plane] << (31 - row) >> 31);
+  DeltasOf<Word> carried{left.plus << row, left.minus << row};
+  SPECWAVE_UNROLL
+  for (int word = 0; word < kWords; ++word) {
+    const Word plus = along[word].plus;
+    const Word minus = along[word].minus;
+    Word matches;
+    Letters::match(columns[word], letter, matches);
+    // A cell is level with its diagonal neighbour at a seed, and from there on for as long as the row above rises.
+    const Word seeds = matches | minus | carried.minus >> 31;
+    const Word level = (((seeds & plus) + plus) ^ plus) | seeds;
+    const DeltasOf<Word> down{minus | ~(level | plus), plus & level};
+    const DeltasOf<Word> down_before{down.plus << 1 | carried.plus >> 31, down.minus << 1 | carried.minus >> 31};
+    along[word] = {down_before.minus | ~(level | down_before.plus), down_before.plus & level};
+    carried = down;
+  }
+  right = {right.plus << 1 | carried.plus >> 31, right.minus << 1 | carried.minus >> 31};
+}
+
+/// Follows `value` along the first `count` differences of a row, and calls `visit(columns passed, value)` wherever it
+/// is at most `most`.
+template <class Visit>
+SPECWAVE_FN SPECWAVE_INLINE void follow(int& value, Deltas deltas, int count, int most, const Visit& visit) {
+  const Bits among = ~Bits{0} >> (word_letters - count);
+  deltas = {deltas.plus & among, deltas.minus & among};
+  if (value - count_ones(deltas.minus) > most) {
+    value += total(deltas);
+    return;
+  }
+  SPECWAVE_KEEP_ROLLED
+  for (int first = 0; first < count; first += 8) {
+    const Bits eight = Bits{0xFF} << first;
+    if (value - count_ones(deltas.minus & eight) > most) {
+      value += total(deltas, eight);
+      continue;
+    }
+    SPECWAVE_KEEP_ROLLED
+    for (int bit = first; bit < first + 8 && bit < count; ++bit) {
+      value += static_cast<int>(deltas.plus >> bit & 1) - static_cast<int>(deltas.minus >> bit & 1);
+      if (value <= most) visit(bit + 1, value);
+    }
+  }
+}
+
+}  // namespace specwave::detail::edits

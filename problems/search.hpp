@@ -1,0 +1,98 @@
+// Every place where a pattern occurs in a text within some edits. It is compiled into specwave::problems.
+#pragma once
+
+#include <specwave/problems/edits/matches.hpp>
+#include <specwave/problems/edits/mode.hpp>
+#include <specwave/problems/edits/sequences.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace specwave::problems {
+
+struct SearchOptions {
+  Index max_distance = 0;
+  bool both_strands = false;  ///< also looks for each pattern's reverse complement
+  bool with_paths = false;
+  Matching matching = Matching::exact;
+};
+
+/// A match for each end in the text at which a pattern is within the distance, in order of end, pattern and strand.
+/// Neighbouring ends of one occurrence are hits too, with their own distances.
+class Hits : public Matches {
+ public:
+  struct Pattern {
+    std::size_t number;
+    bool is_reverse;  ///< the path is then that of its reverse complement
+  };
+
+  Hits() = default;
+  Hits(Matches matches, std::vector<Pattern> patterns) : Matches(std::move(matches)), patterns_(std::move(patterns)) {}
+
+  Pattern pattern(std::size_t i) const { return patterns_[i]; }
+
+ private:
+  std::vector<Pattern> patterns_;
+};
+
+/// Searches a text that comes in pieces, with the same hits as in one. It keeps only the end of the last piece.
+class Search {
+ public:
+  /// `patterns` is a host sequence or a `batch` of them, which is copied. Throws std::invalid_argument for an empty
+  /// pattern, and with `both_strands`, for a letter that has no complement.
+  template <class Patterns>
+  Search(const Patterns& patterns, const SearchOptions& options)
+      : Search(all_pairs(patterns, patterns).queries, options, {}) {}
+
+  /// The hits that end in `piece`, a host range of the patterns' kind of letters. Places count from the first piece.
+  template <class Text>
+  Hits feed(AnyBackend backend, const Text& piece) {
+    return feed_letters(backend, letters_of(piece));
+  }
+
+  /// Begins another text.
+  void restart();
+
+  /// The hits in a whole text, which may lie on the device. It does not disturb one that is being fed.
+  template <class Text>
+  Hits in(AnyBackend backend, const Text& text) const {
+    return find(backend, letters_of(text), 0, -1);
+  }
+
+ private:
+  struct FromSide {};
+  Search(const detail::wave::Side& patterns, const SearchOptions& options, FromSide /*tag*/);
+
+  template <class Text>
+  static detail::Extent letters_of(const Text& text) {
+    detail::edits::check_letters<detail::edits::LetterOf<Text>, detail::edits::LetterOf<Text>>();
+    static_assert(!std::is_array_v<Text>,
+                  "specwave: a string literal would bring its final zero; pass a std::string_view");
+    return detail::view_of(text).extent;
+  }
+
+  Hits feed_letters(AnyBackend backend, const detail::Extent& piece);
+  void check(const detail::Extent& text) const;
+
+  /// The text's places count from `origin`, and only ends after its first `skipped` letters are hits.
+  Hits find(AnyBackend backend, const detail::Extent& text, Index origin, Index skipped) const;
+
+  SearchOptions options_;
+  Index letter_bytes_;
+  std::vector<std::byte> letters_;  ///< of each pattern, and then of its reverse complement if that is wanted
+  std::vector<Index> offsets_{0};
+  Index longest_ = 0;
+  std::vector<std::byte> tail_;
+  Index fed_ = -1;  ///< letters, once there has been a piece
+};
+
+/// The hits of a pattern or a `batch` of patterns in one text.
+///
+///   search(Cpu{}, "GGCA"sv, "GGTATTGGCA"sv, {.max_distance = 1});  // ends 4, 9 and 10
+template <class Patterns, class Text>
+Hits search(AnyBackend backend, const Patterns& patterns, const Text& text, const SearchOptions& options) {
+  return Search(patterns, options).in(backend, text);
+}
+
+}  // namespace specwave::problems

@@ -1,0 +1,141 @@
+// Approximate search against a full matrix, on both processors.
+#include "support/edits.hpp"
+
+#include <specwave/problems/search.hpp>
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+#include <tuple>
+
+namespace test {
+namespace {
+
+using namespace std::literals;
+using problems::Hits;
+using problems::SearchOptions;
+
+/// The end, pattern, strand, distance and beginning.
+using Hit = std::tuple<Index, std::size_t, bool, int, Index>;
+
+Letters reverse_complement(const Letters& letters) {
+  constexpr std::u32string_view pairs = U"ATCGRYKMBVDHSSWWNNUAatcgnn";
+  Letters other(letters.rbegin(), letters.rend());
+  for (char32_t& letter : other) letter = pairs[pairs.find(letter) ^ 1];
+  return other;
+}
+
+struct Case {
+  Alphabet alphabet;
+  Letters text;
+  std::vector<Letters> patterns;
+  SearchOptions options;
+
+  explicit Case(Draw& draw) : alphabet(Alphabet::draw(draw)), text(alphabet.random(draw, draw.rows(12'000))) {
+    const bool has_strands = alphabet.letters.starts_with(U"ACGT");
+    options = {draw.length(8), has_strands && draw.one_in(2), draw.one_in(2), alphabet.matching};
+    const Index common_length = draw.one_in(2) ? 8 + draw.length(70) : 0;
+    for (Index count = draw.length(5); count > 0; --count) {
+      const Letters& pattern =
+          patterns.emplace_back(alphabet.random(draw, common_length > 0 ? common_length : 1 + draw.rows(200)));
+      for (Index copies = draw.length(30); copies > 0; --copies) {
+        const auto place =
+            static_cast<std::size_t>(draw.one_in(10) ? 0 : draw.below(static_cast<int>(text.size()) + 1));
+        text.insert(place, alphabet.edited(draw, strand(pattern, options.both_strands && draw.one_in(2)), 0.05F));
+      }
+    }
+  }
+
+  static Letters strand(const Letters& pattern, bool is_reverse) {
+    return is_reverse ? reverse_complement(pattern) : pattern;
+  }
+
+  std::vector<Hit> by_matrix() const {
+    std::vector<Hit> hits;
+    for (std::size_t i = 0; i < patterns.size() * 2; i += options.both_strands ? 1 : 2) {
+      const Letters pattern = strand(patterns[i / 2], i % 2 == 1);
+      const std::vector<int> row = alphabet.last_row(pattern, text, Mode::infix);
+      for (Index end = 0; end < std::ssize(row); ++end) {
+        if (const int distance = row[static_cast<std::size_t>(end)]; distance <= options.max_distance)
+          hits.emplace_back(end, i / 2, i % 2 == 1, distance, alphabet.first_beginning(pattern, text, end, distance));
+      }
+    }
+    std::ranges::sort(hits);
+    return hits;
+  }
+
+  void add(const Hits& hits, std::vector<Hit>& all) const {
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      const auto [number, is_reverse] = hits.pattern(i);
+      const int distance = hits.distance(i).value_or(-1);
+      all.emplace_back(hits.end(i), number, is_reverse, distance, hits.begin(i));
+      if (!options.with_paths) continue;
+      const Letters part(text.begin() + hits.begin(i), text.begin() + hits.end(i));
+      ASSERT_TRUE(alphabet.replays(hits.cigar(i), strand(patterns[number], is_reverse), part, distance));
+    }
+  }
+};
+
+using Search = OnEither;
+
+TEST_P(Search, WholeOrInPiecesItAgreesWithTheMatrix) {
+  for_seeds(60, [](Draw& draw) {
+    const Case given(draw);
+    const std::vector<Hit> expected = given.by_matrix();
+    const auto check = [&]<class Letter>(const Joined<Letter>& patterns, const std::vector<Letter>& text) {
+      problems::Search search(patterns.batch(), given.options);
+      for_each_backend([&](problems::AnyBackend backend) {
+        const auto expect_in = [&](const auto& whole) {
+          std::vector<Hit> got;
+          given.add(search.in(backend, whole), got);
+          EXPECT_EQ(got, expected);
+        };
+        expect_in(text);
+        if constexpr (sizeof(Letter) == 1) {
+          if (is_on_gpu()) expect_in(on_device(text, text.size() % 2, 0));
+        }
+        std::vector<Hit> got;
+        search.restart();
+        std::span<const Letter> rest = text;
+        do {
+          const std::size_t length = std::min(rest.size(), static_cast<std::size_t>(draw.length(8000)));
+          given.add(search.feed(backend, rest.first(length)), got);
+          rest = rest.subspan(length);
+        } while (!rest.empty());
+        EXPECT_EQ(got, expected) << "in pieces";
+      });
+    };
+    if (given.alphabet.fits_bytes()) {
+      check(Joined<char>(given.patterns), Joined<char>({given.text}).letters);
+    } else {
+      check(Joined<char32_t>(given.patterns), Joined<char32_t>({given.text}).letters);
+    }
+  });
+}
+
+TEST_P(Search, FindsMoreThanTheBestHit) {
+  for_each_backend([](problems::AnyBackend backend) {
+    const Hits hits = problems::search(backend, "GGCA"sv, "GGTATTGGCA"sv, {.max_distance = 1});
+    std::vector<std::pair<Index, int>> got;
+    for (std::size_t i = 0; i < hits.size(); ++i) got.emplace_back(hits.end(i), hits.distance(i).value_or(-1));
+    EXPECT_THAT(got, testing::ElementsAre(std::pair(4, 1), std::pair(9, 1), std::pair(10, 0)));
+  });
+}
+
+TEST(SearchArguments, AreRefusedWithTheCause) {
+  const auto refuses = [](const auto& pattern, const SearchOptions& options, const char* cause) {
+    EXPECT_THAT([&] { problems::search(specwave::Cpu{}, pattern, "ACGT"sv, options); },
+                testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)));
+  };
+  refuses(""sv, {}, "pattern 0 is empty");
+  refuses("A"sv, {.max_distance = -2}, "cannot be negative");
+  refuses("PEPTIDE"sv, {.both_strands = true}, "pattern 0 has no other strand");
+  refuses(U"A"sv, {}, "letters of one size");
+}
+
+INSTANTIATE_TEST_SUITE_P(, Search, OnEither::processors(), OnEither::name_of);
+
+}  // namespace
+}  // namespace test
