@@ -3,6 +3,7 @@ project(specwave VERSION 0.1.0 DESCRIPTION "Exact speculative execution of seria
 
 option(SPECWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPECWAVE_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
+option(SPECWAVE_COMMAND "Build the specwave command" ${PROJECT_IS_TOP_LEVEL})
 option(SPECWAVE_BENCHMARKS "Build the benchmarks" OFF)
 option(SPECWAVE_WERROR "Treat warnings in specwave's own targets as errors" OFF)
 
@@ -79,6 +80,9 @@ else()
 endif()
 
 add_subdirectory(problems)
+if(SPECWAVE_COMMAND)
+  add_subdirectory(cli)
+endif()
 
 if(SPECWAVE_TESTS)
   enable_testing()

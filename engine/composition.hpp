@@ -93,8 +93,8 @@ struct AffineMap {
   }
 
   SPECWAVE_FN static double norm(const Vector& x) {
-    double most = 0;
-    for (int i = 0; i < size; ++i) most = std::max(most, std::abs(coordinate(x, i).leading()));
+    double most = std::abs(coordinate(x, 0).leading());
+    for (int i = 1; i < size; ++i) most = std::max(most, std::abs(coordinate(x, i).leading()));
     return most;
   }
 };

@@ -41,12 +41,14 @@ SPECWAVE_FN SPECWAVE_INLINE decltype(auto) coordinate(Vector& vector, [[maybe_un
   }
 }
 
-/// `sum + a * b`, rounded twice. Integers wrap.
+/// `sum + a * b`, which a float or a double rounds twice. Integers wrap.
 template <class Number>
 SPECWAVE_FN SPECWAVE_INLINE Number add_product(Number sum, Number a, Number b) {
   if constexpr (std::is_integral_v<Number>) {
     using Unsigned = std::make_unsigned_t<decltype(a * b)>;
     return static_cast<Number>(static_cast<Unsigned>(sum) + static_cast<Unsigned>(a) * static_cast<Unsigned>(b));
+  } else if constexpr (requires { fused(a, b, sum); }) {
+    return fused(a, b, sum);
   } else {
     return sum + a * b;
   }

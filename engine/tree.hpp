@@ -111,8 +111,8 @@ class Tree {
       };
       level == 1 ? load([&](Index child) { return fold_.of_group(child, false); })
                  : load([&](Index child) { return places[child]; });
-      SPECWAVE_KEEP_ROLLED  // code that runs once takes longer to fetch than to run
-          for (int i = 0; i < at_once; ++i) {
+      SPECWAVE_UNROLL
+      for (int i = 0; i < at_once; ++i) {
         if (slot + i >= end) break;
         if (places != nullptr) places[slot + i] = value;
         value = fold_.combine(value, loaded[i]);

@@ -32,6 +32,7 @@ class Twice<float> {
   SPECWAVE_FN friend Twice operator+(Twice a, Twice b) { return exactly(a.value_ + b.value_); }
   SPECWAVE_FN friend Twice operator*(Twice a, Twice b) { return exactly(a.value_ * b.value_); }
   SPECWAVE_FN friend Twice operator-(Twice a, Twice b) { return exactly(a.value_ - b.value_); }
+  SPECWAVE_FN friend Twice fused(Twice a, Twice b, Twice c) { return exactly(std::fma(a.value_, b.value_, c.value_)); }
   SPECWAVE_FN Twice operator-() const { return exactly(-value_); }
   SPECWAVE_FN Twice& operator+=(auto other) { return *this = *this + other; }
   SPECWAVE_FN Twice& operator-=(auto other) { return *this = *this - other; }

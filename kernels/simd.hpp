@@ -4,8 +4,6 @@
 #include <specwave/kernels/config.hpp>
 
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 namespace specwave {
@@ -58,13 +56,6 @@ SPECWAVE_FN SPECWAVE_INLINE void set_lane(Value& value, [[maybe_unused]] int lan
   } else {
     value[lane] = number;
   }
-}
-
-/// Stores the lowest byte of each lane, side by side.
-template <class Value>
-SPECWAVE_INLINE void store_low_bytes(const Value& value, std::uint8_t* bytes) {
-  const auto low = __builtin_convertvector(value, Simd<std::uint8_t, sizeof(Value) / sizeof(value[0])>);
-  std::memcpy(bytes, &low, sizeof(low));
 }
 
 }  // namespace specwave

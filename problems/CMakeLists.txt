@@ -1,5 +1,6 @@
-# The problems that are compiled once, for both processors. The others are headers, and need only specwave::specwave.
+# What the problems compile once, for both processors.
 add_library(specwave_problems STATIC
+  alignments_on_cpu.cpp
   edits/call.cpp
   edits/long_pairs.cpp
   edits/matches.cpp
@@ -10,7 +11,7 @@ add_library(specwave_problems STATIC
   levenshtein.cpp
   search.cpp)
 if(SPECWAVE_CUDA)
-  target_sources(specwave_problems PRIVATE edits/on_gpu.cu)
+  target_sources(specwave_problems PRIVATE alignments_on_gpu.cu edits/on_gpu.cu)
 else()
   target_sources(specwave_problems PRIVATE edits/no_gpu.cpp)
 endif()
@@ -21,3 +22,6 @@ target_link_libraries(specwave_problems PUBLIC specwave::specwave)
 
 # Vectors are passed only to functions that are inlined, so no calling convention applies.
 target_compile_options(specwave_problems PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)
+
+# g++ would put off collecting a tile's right edge until its last row, and spill all that goes into it.
+set_source_files_properties(edits/on_cpu.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)

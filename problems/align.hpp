@@ -129,3 +129,20 @@ auto align(Backend&& backend, const GridsType& grids, Ends ends, const Scoring& 
 
 }  // namespace SPECWAVE_DIALECT
 }  // namespace specwave::problems
+
+// The kernels for `char` are compiled into specwave::problems.
+namespace specwave::detail::wave {
+
+template <class Score, bool kIsLocal>
+using AlignSweep = Sweep<problems::AlignRecurrence<Score, kIsLocal>, char, char, true, kIsLocal>;
+
+extern template class CpuKernels<AlignSweep<std::int16_t, false>>;
+extern template class CpuKernels<AlignSweep<std::int16_t, true>>;
+extern template class CpuKernels<AlignSweep<int, false>>;
+extern template class CpuKernels<AlignSweep<int, true>>;
+#ifdef __CUDACC__
+extern template class GpuKernels<AlignSweep<int, false>>;
+extern template class GpuKernels<AlignSweep<int, true>>;
+#endif
+
+}  // namespace specwave::detail::wave

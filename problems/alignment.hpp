@@ -2,8 +2,9 @@
 #pragma once
 
 #include <specwave/engine/wavefront/results.hpp>
+#include <specwave/problems/cigar.hpp>
 
-#include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,13 +35,27 @@ struct Alignment {
 
   /// As in SAM, with the rows as the query: "3M1I2M".
   std::string cigar() const {
-    std::string text;
-    for (auto run = moves.begin(); run != moves.end();) {
-      const auto end = std::find_if(run, moves.end(), [&](Move move) { return move != *run; });
-      text += std::to_string(end - run) + (*run == Move::diagonal ? 'M' : (*run == Move::down ? 'I' : 'D'));
-      run = end;
+    return runs_of([](Index /*row*/, Index /*column*/) { return 'M'; });
+  }
+
+  /// The same with = where the two sequences have equal values, and X where they do not.
+  template <class Rows, class Columns>
+  std::string extended_cigar(const Rows& rows, const Columns& columns) const {
+    return runs_of(
+        [&](Index row, Index column) { return std::data(rows)[row] == std::data(columns)[column] ? '=' : 'X'; });
+  }
+
+ private:
+  std::string runs_of(const auto& diagonal_at) const {
+    detail::Cigar cigar;
+    Index row = first_row;
+    Index column = first_column;
+    for (const Move move : moves) {
+      cigar.add(move == Move::diagonal ? diagonal_at(row, column) : (move == Move::down ? 'I' : 'D'), 1);
+      row += move == Move::right ? 0 : 1;
+      column += move == Move::down ? 0 : 1;
     }
-    return text;
+    return std::move(cigar).text();
   }
 };
 

@@ -132,3 +132,17 @@ auto common_subsequence(Backend&& backend, const GridsType& grids, const Options
 
 }  // namespace SPECWAVE_DIALECT
 }  // namespace specwave::problems
+
+// The kernels for `char` are compiled into specwave::problems.
+namespace specwave::detail::wave {
+
+template <class Cost>
+using EditSweep = Sweep<problems::EditRecurrence<Cost>, char, char, false, false>;
+
+extern template class CpuKernels<EditSweep<std::int8_t>>;
+extern template class CpuKernels<EditSweep<int>>;
+#ifdef __CUDACC__
+extern template class GpuKernels<EditSweep<int>>;
+#endif
+
+}  // namespace specwave::detail::wave

@@ -19,12 +19,12 @@ using detail::Extent;
 using detail::refuse;
 using edits::Part;
 
-std::uint32_t complement(std::uint32_t letter, Index pattern) {
+std::uint32_t complement(std::uint32_t letter, const std::string& pattern) {
   constexpr std::string_view codes = "ACGTUMRWSYKVHDBNacgtumrwsykvhdbn";
   constexpr std::string_view complements = "TGCAAKYWSRMBDHVNtgcaakywsrmbdhvn";
   const std::size_t place = letter < 128 ? codes.find(static_cast<char>(letter)) : std::string_view::npos;
   if (place == std::string_view::npos)
-    refuse("pattern " + std::to_string(pattern) + " has no other strand: not all its letters are nucleotide codes");
+    refuse(pattern + " has no other strand: not all its letters are nucleotide codes");
   return static_cast<unsigned char>(complements[place]);
 }
 
@@ -80,11 +80,12 @@ Search::Search(const detail::wave::Side& patterns, const SearchOptions& options,
   longest_ = strings.longest();
   for (Index i = 0; i < strings.count; ++i) {
     const Index length = strings.end(i) - strings.begin(i);
-    if (length == 0) refuse("pattern " + std::to_string(i) + " is empty, and so would occur everywhere");
+    const std::string name = patterns.is_batch() ? "pattern " + std::to_string(i) : "the pattern";
+    if (length == 0) refuse(name + " is empty, and so would occur everywhere");
     for (Index j = 0; j < length; ++j) add(text[strings.begin(i) + j]);
     offsets_.push_back(offsets_.back() + length);
     if (!options.both_strands) continue;
-    for (Index j = 1; j <= length; ++j) add(complement(text[strings.end(i) - j], i));
+    for (Index j = 1; j <= length; ++j) add(complement(text[strings.end(i) - j], name));
     offsets_.push_back(offsets_.back() + length);
   }
   if (longest_ > detail::tuning::edits::chunk_letters / 16)

@@ -129,9 +129,9 @@ TEST(SearchArguments, AreRefusedWithTheCause) {
     EXPECT_THAT([&] { problems::search(specwave::Cpu{}, pattern, "ACGT"sv, options); },
                 testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)));
   };
-  refuses(""sv, {}, "pattern 0 is empty");
+  refuses(""sv, {}, "the pattern is empty");
   refuses("A"sv, {.max_distance = -2}, "cannot be negative");
-  refuses("PEPTIDE"sv, {.both_strands = true}, "pattern 0 has no other strand");
+  refuses("PEPTIDE"sv, {.both_strands = true}, "the pattern has no other strand");
   refuses(U"A"sv, {}, "letters of one size");
 }
 

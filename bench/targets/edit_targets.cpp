@@ -16,6 +16,8 @@ namespace bench {
 namespace {
 
 namespace problems = specwave::problems;
+using specwave::against;
+using specwave::batch;
 using specwave::Index;
 
 std::string random_bases(Index count, unsigned seed) {
@@ -75,8 +77,7 @@ struct Pairs {
   }
 
   problems::Matches solve(problems::AnyBackend backend, bool with_paths) const {
-    return levenshtein(backend,
-                       against(specwave::batch(queries, query_offsets), specwave::batch(targets, target_offsets)),
+    return levenshtein(backend, against(batch(queries, query_offsets), batch(targets, target_offsets)),
                        {.detail = with_paths ? problems::Detail::path : problems::Detail::distance});
   }
 

@@ -67,19 +67,23 @@ void add_strips(const Machine& machine, std::vector<Task> runs, std::vector<Task
 Machine Machine::cpu(int threads, const CellKind& cell) {
   const int rows = tuned::cpu_strip_rows(cell);
   const float step = tuned::cpu_diagonal_nanoseconds + usual_cells(rows, cell) * tuned::cpu_cell_nanoseconds;
-  return {threads, rows, 1, 2 * tuned::cpu_diagonals_per_chunk, step, step, tuned::cpu_pass_nanoseconds, true};
+  return {threads, rows,        1, 2 * tuned::cpu_diagonals_per_chunk, step, step, tuned::cpu_pass_nanoseconds,
+          true,    cell.forgets};
 }
 
 Machine Machine::gpu(int multiprocessors, int rows_per_lane, const CellKind& cell) {
   const float cells = usual_cells(rows_per_lane, cell);
-  return {multiprocessors * tuning::gpu::max_warps_per_multiprocessor,
+  const int warps =
+      cell.operations >= tuned::heavy_operations ? tuned::gpu_heavy_warps : tuning::gpu::max_warps_per_multiprocessor;
+  return {multiprocessors * warps,
           rows_per_lane * gpu::warp_size,
           rows_per_lane,
           tuned::gpu_handover_steps,
           tuned::gpu_step_nanoseconds + cells * tuned::gpu_cell_nanoseconds,
           tuned::gpu_busy_step_nanoseconds + cells * tuned::gpu_busy_cell_nanoseconds,
           tuned::gpu_pass_nanoseconds,
-          false};
+          false,
+          cell.forgets};
 }
 
 int Machine::strips(int rows) const {

@@ -20,7 +20,8 @@ struct Machine {
   float step_time;     ///< of a worker that is alone
   float busy_step_time;
   float pass_time;
-  bool is_cpu;  ///< a shorter strip takes less time, and a worker has to be woken
+  bool is_cpu;   ///< a shorter strip takes less time, and a worker has to be woken
+  bool forgets;  ///< as CellKind has it
 
   static Machine cpu(int threads, const CellKind& cell);
   static Machine gpu(int multiprocessors, int rows_per_lane, const CellKind& cell);

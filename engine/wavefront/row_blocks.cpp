@@ -93,6 +93,7 @@ class RowBlocks {
 Prior prior_for(const Machine& machine, const Region& region) {
   const Index forgetting = expected_forgetting(region);
   const auto rows = static_cast<float>(region.rows());
+  if (machine.forgets) return {.forgetting = forgetting, .stake = tuning::wave::trusted_stake_share * rows};
   const float credit = std::max(tuning::wave::cpu_first_credit_share * rows,
                                 tuning::wave::least_first_credit_forgettings *
                                     static_cast<float>(std::max<Index>(forgetting, machine.strip_rows)));

@@ -20,6 +20,9 @@ constexpr float gpu_busy_cell_nanoseconds = 20;
 constexpr int gpu_handover_steps = 48;
 constexpr float gpu_pass_nanoseconds = 60'000;
 
+/// Heavy cells wait for nothing, so two warps keep a scheduler busy.
+constexpr int gpu_heavy_warps = 8;
+
 /// A call on the GPU has a few copies and launches.
 constexpr double gpu_call_nanoseconds = 50'000;
 
@@ -50,6 +53,10 @@ constexpr float least_batch_gain = 2.5F;
 /// only this share of the rows, or if that is more, room for this many times the expected forgetting.
 constexpr float cpu_first_credit_share = 0.02F;
 constexpr float least_first_credit_forgettings = 16;
+
+/// A recurrence that says it forgets may stake this share of the wavefront's time. A wide band needs that much for one
+/// window.
+constexpr float trusted_stake_share = 0.7F;
 
 /// A chunk of a batch needs no more than this for its fronts and kept cells, nor a path for each of its lattices. A GPU
 /// needs over a thousand grids to be busy, and the lattice of 1,000 x 1,000 letters takes 0.75 MB.

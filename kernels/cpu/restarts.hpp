@@ -5,6 +5,7 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/kernel.hpp>
 #include <specwave/kernels/cpu/lanes.hpp>
+#include <specwave/kernels/cpu/memory.hpp>
 #include <specwave/kernels/loop.hpp>
 #include <specwave/kernels/series.hpp>
 #include <specwave/kernels/tuning.hpp>
@@ -57,18 +58,13 @@ class Restarts {
 
  private:
   static constexpr Index marked_rows = Index{kRows} * tuning::cpu::marked_tiles;
+  static constexpr Index at_once = cache_line_bytes / sizeof(Index);
   static_assert(kLanes <= 32);
 
   SPECWAVE_INLINE void mark(Index first, Index rows) {
-    const Column<const Index> offsets = segments_.batch.offsets;
-    const auto ahead = static_cast<std::uintptr_t>(offsets.stride * tuning::cpu::prefetched_offsets) * sizeof(Index);
     std::fill_n(marks_, rows, 0);
-    for_each_end(next_marked_, first, rows, [&](int lane, Index series, Index row) SPECWAVE_INLINE_LAMBDA {
-      // As an integer, since the address may lie past the array.
-      const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(&offsets[series + 1]) + ahead;
-      __builtin_prefetch(reinterpret_cast<const void*>(later), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-      marks_[row] |= 1U << lane;
-    });
+    for_each_end(next_marked_, first, rows,
+                 [&](int lane, Index /*series*/, Index row) SPECWAVE_INLINE_LAMBDA { marks_[row] |= 1U << lane; });
   }
 
   /// Calls `visit(lane, series, row)` for each series from `next[lane]` on that ends with one of these rows of the
@@ -79,12 +75,20 @@ class Restarts {
     const auto walk = [&](auto stride) SPECWAVE_INLINE_LAMBDA {
       for (int lane = 0; lane < kLanes; ++lane) {
         const Index origin = batch.first_offset + stride * (stretch_.first_rows[lane] + first + 1);
+        const auto row_of = [&](Index series) SPECWAVE_INLINE_LAMBDA {
+          return stride * (batch.offsets.data[stride * (series + 1)] - origin);
+        };
         Index series = next[lane];
-        for (; series < batch.count; ++series) {
-          const Index row = stride * (batch.offsets.data[stride * (series + 1)] - origin);
-          if (row >= rows) break;
-          visit(lane, series, row);
+        // Loads come before stores, which under some processors' guards against speculation they could not pass.
+        for (; series + at_once <= batch.count && row_of(series + at_once - 1) < rows; series += at_once) {
+          prefetch(&batch.offsets[std::min(series + tuning::cpu::prefetched_offsets, batch.count)]);
+          Index ends[at_once];
+          SPECWAVE_UNROLL
+          for (Index i = 0; i < at_once; ++i) ends[i] = row_of(series + i);
+          SPECWAVE_UNROLL
+          for (Index i = 0; i < at_once; ++i) visit(lane, series + i, ends[i]);
         }
+        for (; series < batch.count && row_of(series) < rows; ++series) visit(lane, series, row_of(series));
         next[lane] = series;
       }
     };

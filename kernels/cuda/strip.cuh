@@ -253,7 +253,7 @@ class WarpStrip {
       }
       peak = peaks[group] > peak ? peaks[group] : peak;
     }
-    if (peak < strip_.summary.score) return;
+    if (peak < strip_.summary.score || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
     has_improved_ = true;
 
     // Few lanes come here at once, so a branch to the peak's group is cheaper than a choice among all cells.

@@ -49,6 +49,9 @@ concept TracesBack = requires(const Recurrence& recurrence, int layer, const Aro
 };
 
 template <class Recurrence>
+concept Forgets = requires { requires Recurrence::forgets; };
+
+template <class Recurrence>
 constexpr int operations_of = tuning::wave::usual_operations;
 template <class Recurrence>
   requires requires { Recurrence::operations; }
@@ -113,7 +116,8 @@ struct Sweep {
   static constexpr bool seeks_best = kSeeksBest;
   static constexpr bool traces =
       kHasTable ? TracesBack<Recurrence, std::int8_t> : TracesBack<Recurrence, RowInput, ColumnInput>;
-  static constexpr CellKind kind{sizeof(Cell), sizeof(RowInput), operations_of<Recurrence>, kHasTable};
+  static constexpr CellKind kind{sizeof(Cell), sizeof(RowInput), operations_of<Recurrence>, kHasTable,
+                                 Forgets<Recurrence>};
 
   Recurrence recurrence;
   Work work;

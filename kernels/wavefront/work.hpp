@@ -30,6 +30,7 @@ struct CellKind {
   std::size_t input_bytes;  ///< of a row
   int operations;
   bool is_scored;
+  bool forgets;  ///< by its own word
 };
 
 /// A grid, or a part of one.

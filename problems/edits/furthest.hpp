@@ -4,6 +4,8 @@
 
 #include <specwave/kernels/bits.hpp>
 #include <specwave/kernels/config.hpp>
+#include <specwave/kernels/simd.hpp>
+#include <specwave/kernels/top_bits.hpp>
 #include <specwave/problems/edits/letters.hpp>
 #include <specwave/problems/edits/part.hpp>
 #include <specwave/problems/edits/task.hpp>
@@ -35,6 +37,8 @@ class Furthest {
                                        std::byte* memory)
       : query_(texts.queries.bytes + (part.query << texts.queries.shift)),
         target_(texts.targets.bytes + (part.target << texts.queries.shift)),
+        query_room_((texts.queries.letters - part.query) << texts.queries.shift),
+        target_room_((texts.targets.letters - part.target) << texts.queries.shift),
         shift_(texts.queries.shift),
         are_sets_(texts.are_sets),
         rows_(part.rows),
@@ -90,11 +94,13 @@ class Furthest {
 
  private:
   static constexpr int margin = 2;
+  static constexpr int compared = 16;  ///< bytes at a time
   static constexpr int nowhere = INT_MIN / 2;
 
   /// The diagonals from which the rest of `most` edits can reach the end.
   SPECWAVE_FN SPECWAVE_INLINE int low(int edits) const {
-    return std::max(std::max(-edits, -rows_), columns_ - rows_ - (most_ - edits));
+    // As a maximum of three it would meet the fault of ptxas that docs/solving.md describes.
+    return -std::min(std::min(edits, rows_), rows_ - columns_ + (most_ - edits));
   }
   SPECWAVE_FN SPECWAVE_INLINE int high(int edits) const {
     return std::min(std::min(edits, columns_), columns_ - rows_ + (most_ - edits));
@@ -117,15 +123,14 @@ class Furthest {
   template <bool kAreBytes>
   SPECWAVE_FN SPECWAVE_INLINE void advance_from(const int* __restrict before, int* __restrict reached, int first,
                                                 int last) const {
-    // Up to here any diagonal has eight more letters on both sides.
-    [[maybe_unused]] const Index last_safe_row = std::min(rows_, columns_ - last) - 8;
+    [[maybe_unused]] const Index last_safe_row = std::min(query_room_, target_room_ - last) - compared;
     for (Index diagonal = first; diagonal <= last; ++diagonal) {
       const Index row = after_edit(before, diagonal);
-#ifndef __CUDA_ARCH__
+#ifndef __CUDACC__
       if (kAreBytes && row <= last_safe_row) [[likely]] {
-        if (const std::uint64_t misses = eight(query_ + row) ^ eight(target_ + (row + diagonal)); misses != 0)
-            [[likely]] {
-          reached[diagonal] = static_cast<int>(row) + (lowest_one(misses) >> 3);
+        if (const std::uint64_t misses = misses_at(row, diagonal); misses != 0) [[likely]] {
+          reached[diagonal] =
+              static_cast<int>(std::min(row + lowest_one(misses), std::min<Index>(rows_, columns_ - diagonal)));
           continue;
         }
       }
@@ -134,22 +139,29 @@ class Furthest {
     }
   }
 
-  SPECWAVE_INLINE static std::uint64_t eight(const std::uint8_t* bytes) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof(word));
-    return word;
+#ifndef __CUDACC__
+  /// A bit for each of the next `compared` bytes.
+  SPECWAVE_INLINE std::uint64_t misses_at(Index place, Index apart) const {
+    Simd<std::uint8_t, compared> a;
+    Simd<std::uint8_t, compared> b;
+    std::memcpy(&a, query_ + place, compared);
+    std::memcpy(&b, target_ + (place + apart), compared);
+    return top_bits(reinterpret_cast<Simd<std::uint64_t, compared / 8>>(a == b)) ^ ((1U << compared) - 1);
   }
+#endif
 
   /// The row where the matches from `row` on end. A GPU has no unaligned loads, and goes byte by byte.
   SPECWAVE_FN SPECWAVE_INLINE int slide(Index row, Index diagonal) const {
     const Index end = std::min<Index>(rows_, columns_ - diagonal) << shift_;
     const Index apart = diagonal * (1 << shift_);
     Index place = std::min(row << shift_, end);
-#ifndef __CUDA_ARCH__
-    for (; !are_sets_ && place + 8 <= end; place += 8) {
-      if (const std::uint64_t misses = eight(query_ + place) ^ eight(target_ + (place + apart)); misses != 0)
-        return static_cast<int>((place + (lowest_one(misses) >> 3)) >> shift_);
+#ifndef __CUDACC__
+    const Index safe_end = are_sets_ ? 0 : std::min(end, std::min(query_room_, target_room_ - apart) - compared);
+    for (; place < safe_end; place += compared) {
+      if (const std::uint64_t misses = misses_at(place, apart); misses != 0)
+        return static_cast<int>(std::min(place + lowest_one(misses), end) >> shift_);
     }
+    place = std::min(place, end);
 #endif
     while (place < end &&
            (are_sets_ ? (query_[place] & target_[place + apart]) != 0 : query_[place] == target_[place + apart]))
@@ -159,6 +171,8 @@ class Furthest {
 
   const std::uint8_t* query_;
   const std::uint8_t* target_;
+  Index query_room_;  ///< bytes that may be read, with those of later sequences
+  Index target_room_;
   int shift_;
   bool are_sets_;
   int rows_;

@@ -166,31 +166,29 @@ class LaneGroup {
   SPECWAVE_FN SPECWAVE_INLINE bool has_flat_top() const { return work_.mode == Mode::infix && top_ == 0; }
 
   SPECWAVE_FN SPECWAVE_INLINE void run_strip(int column) {
-    Word targets[words][planes] = {};
     for_each_live([&](int number, const Lane& lane) SPECWAVE_INLINE_LAMBDA {
       SPECWAVE_UNROLL
       for (int word = 0; word < words; ++word)
-        read(work_.targets, lane.task.target_at(column + word * word_letters), lane, number, targets[word]);
+        read(work_.targets, lane.task.target_at(column + word * word_letters), lane, number, targets_[word]);
     });
     Edge along[words];
     SPECWAVE_UNROLL
     for (Edge& edge : along) edge = has_flat_top() ? Edge{} : Edge::rising();
 
-    Word queries[planes] = {};
     for (int tile = top_; tile < bottom_; ++tile) {
       const int first_row = tile * word_letters;
       const int rows = std::min(end_row_ - first_row, int{word_letters});
       std::uint64_t stops = std::uint64_t{1} << rows;
       for_each_live([&](int number, const Lane& lane) SPECWAVE_INLINE_LAMBDA {
         const int left = lane.task.rows - first_row;
-        if (left > 0) read(work_.queries, lane.task.query_at(first_row), lane, number, queries);
+        if (left > 0) read(work_.queries, lane.task.query_at(first_row), lane, number, queries_);
         if (left > 0 && left < rows && column >= lane.seen.first) stops |= std::uint64_t{1} << left;
       });
       const Edge left = edges_[tile];
       Edge right{};
       for (int row = 0; stops != 0; stops &= stops - 1) {
         for (const int stop = lowest_one(stops); row < stop; ++row)
-          step_down<Letters>(along, targets, queries, row, left, right);
+          step_down<Letters>(along, targets_, queries_, row, left, right);
         take_last_rows(first_row + row, column, along);
       }
       edges_[tile] = {right.plus << (word_letters - rows), right.minus << (word_letters - rows)};
@@ -254,6 +252,8 @@ class LaneGroup {
                             static_cast<Index>(pace * static_cast<float>(at_least + word_letters - std::abs(skew))));
   }
 
+  Word targets_[words][planes] = {};
+  Word queries_[planes] = {};
   const LaneWork& work_;
   Edge* edges_;  ///< down the last strip's right side, for each tile of rows
   Lane lanes_[kLanes];

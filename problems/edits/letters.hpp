@@ -4,6 +4,7 @@
 #include <specwave/kernels/bits.hpp>
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/simd.hpp>
+#include <specwave/kernels/top_bits.hpp>
 #include <specwave/problems/edits/tuning.hpp>
 #include <specwave/problems/edits/word.hpp>
 
@@ -105,21 +106,13 @@ struct Pack {
     }
     for (int plane = 0; plane < plane_count; ++plane) {
       Bits* const words = planes.words + plane * planes.pitch + first_word;
-      // Each run's eight bits gather in its lowest byte, and those of a vector's lanes are then put side by side.
-      [[maybe_unused]] Bits word = 0;
+      constexpr int bits_at_once = 8 * kAtOnce;
+      std::uint64_t gathered[ceil_div(kEights, 8)] = {};
       SPECWAVE_UNROLL
-      for (int i = 0; i < kEights / kAtOnce; ++i) {
-        Eight bits = letters[i] >> (first_bit + plane) & each_byte;
-        bits |= bits >> 7;
-        bits |= bits >> 14;
-        bits |= bits >> 28;
-        if constexpr (kAtOnce > 1) {
-          store_low_bytes(bits, reinterpret_cast<std::uint8_t*>(words) + Index{i} * kAtOnce);
-        } else {
-          word |= static_cast<Bits>(bits & 0xFF) << 8 * i;
-        }
-      }
-      if constexpr (kAtOnce == 1) *words = word;
+      for (int i = 0; i < kEights / kAtOnce; ++i)
+        gathered[i * bits_at_once / 64] |= top_bits(letters[i] << (7 - first_bit - plane)) << i * bits_at_once % 64;
+      SPECWAVE_UNROLL
+      for (int i = 0; i < kEights / 4; ++i) words[i] = static_cast<Bits>(gathered[i / 2] >> i % 2 * word_letters);
     }
     std::uint64_t all = 0;
     SPECWAVE_UNROLL

@@ -1,6 +1,7 @@
 #include <specwave/problems/edits/matches.hpp>
 
 #include <specwave/engine/layout.hpp>
+#include <specwave/problems/cigar.hpp>
 
 namespace specwave::problems {
 
@@ -21,24 +22,15 @@ std::span<const Index> Matches::all_ends(std::size_t i) const {
 std::string Matches::cigar(std::size_t i) const {
   if (!found_.edits) refuse("paths were not asked for; use Detail::path");
   const detail::edits::Part& whole = part(i);
-  std::string text;
-  char operation = 0;
-  int length = 0;
-  const auto add = [&](char next, int count) {
-    if (count == 0) return;
-    if (next != operation && length > 0) (text += std::to_string(std::exchange(length, 0))) += operation;
-    operation = next;
-    length += count;
-  };
+  detail::Cigar cigar;
   int row = 0;
   for (const Edit edit : std::span(found_.edits->data() + whole.first_edit, static_cast<std::size_t>(whole.distance))) {
-    add('=', edit.row() - row);
-    add("XID"[static_cast<int>(edit.kind())], 1);
+    cigar.add('=', edit.row() - row);
+    cigar.add("XID"[static_cast<int>(edit.kind())], 1);
     row = edit.row() + (edit.kind() == Edit::Kind::deletion ? 0 : 1);
   }
-  add('=', whole.rows - row);
-  add(0, 1);
-  return text;
+  cigar.add('=', whole.rows - row);
+  return std::move(cigar).text();
 }
 
 }  // namespace specwave::problems

@@ -10,7 +10,7 @@
 #include <specwave/problems/edits/word.hpp>
 
 #include <algorithm>
-#include <cstdint>
+#include <cstdlib>
 
 namespace specwave::detail::edits {
 
@@ -46,7 +46,7 @@ struct Task {
   SPECWAVE_FN Index target_at(Index column) const { return is_backward ? target - column : target + column; }
 
   /// What the lengths alone cost.
-  SPECWAVE_FN int least(Mode mode) const { return std::max(-skew, mode == Mode::global ? skew : 0); }
+  SPECWAVE_FN int least(Mode mode) const { return skew < 0 || mode == Mode::global ? std::abs(skew) : 0; }
 
   /// The limit of a first try, which is `least_band` above what the lengths cost unless more is expected.
   SPECWAVE_FN int first_limit(Mode mode, int least_band) const {

@@ -19,6 +19,7 @@ struct Tile {
 template <class Letters>
 struct TileRecurrence {
   static constexpr int operations = word_letters * (14 + 4 * Letters::planes);
+  static constexpr bool forgets = true;
   struct Input {
     Bits planes[Letters::planes];
   };

@@ -49,7 +49,7 @@ constexpr float most_unsorted_spread = 1.25F;
 /// to this many times the root of the lengths. It looks at its pace after every few edits.
 constexpr float near_edits_per_root = 1.3F;
 constexpr int most_near_edits = 2048;
-constexpr int edits_per_look = 8;
+constexpr int edits_per_look = 16;
 constexpr float hopeless_pace = 1.5F;
 
 /// A long target is cut into this many windows for each lane, if they stay so many times longer than their overlap.

@@ -35,11 +35,12 @@ struct Letters {
   static constexpr int planes = kPlanes;
 
   template <class Word>
-  SPECWAVE_FN SPECWAVE_INLINE static void match(const Word (&a)[kPlanes], const Word (&b)[kPlanes], Word& matches) {
+  SPECWAVE_FN SPECWAVE_INLINE static void find_misses(const Word (&a)[kPlanes], const Word (&b)[kPlanes],
+                                                      Word& misses) {
     Word any{};
     SPECWAVE_UNROLL
     for (int plane = 0; plane < kPlanes; ++plane) any |= kAreSets ? a[plane] & b[plane] : a[plane] ^ b[plane];
-    matches = kAreSets ? any : ~any;
+    misses = kAreSets ? ~any : any;
   }
 };
 
@@ -58,14 +59,15 @@ SPECWAVE_FN SPECWAVE_INLINE void step_down(DeltasOf<Word> (&along)[kWords],
   for (int word = 0; word < kWords; ++word) {
     const Word plus = along[word].plus;
     const Word minus = along[word].minus;
-    Word matches;
-    Letters::match(columns[word], letter, matches);
-    // A cell is level with its diagonal neighbour at a seed, and from there on for as long as the row above rises.
-    const Word seeds = matches | minus | carried.minus >> 31;
-    const Word level = (((seeds & plus) + plus) ^ plus) | seeds;
-    const DeltasOf<Word> down{minus | ~(level | plus), plus & level};
+    Word misses;
+    Letters::find_misses(columns[word], letter, misses);
+    // A cell is one more than its diagonal neighbour unless it matches, or is reached for less from above or from the
+    // left. The sum carries that along for as long as the row above rises.
+    const Word may_grow = misses & ~(minus | carried.minus >> 31);
+    const Word grows = may_grow & ~(((plus & ~may_grow) + plus) ^ plus);
+    const DeltasOf<Word> down{minus | (grows & ~plus), plus & ~grows};
     const DeltasOf<Word> down_before{down.plus << 1 | carried.plus >> 31, down.minus << 1 | carried.minus >> 31};
-    along[word] = {down_before.minus | ~(level | down_before.plus), down_before.plus & level};
+    along[word] = {down_before.minus | (grows & ~down_before.plus), down_before.plus & ~grows};
     carried = down;
   }
   right = {right.plus << 1 | carried.plus >> 31, right.minus << 1 | carried.minus >> 31};

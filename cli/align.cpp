@@ -1,0 +1,102 @@
+// specwave align: reads the pairs in batches, and writes each batch's results.
+#include "output.hpp"
+#include "records.hpp"
+#include "scorings.hpp"
+#include "settings.hpp"
+
+#include <specwave/problems/levenshtein.hpp>
+
+#include <type_traits>
+
+namespace cli {
+namespace {
+
+/// A batch ends once its pairs have so many letters together, where each pair counts for some more. That fills a GPU,
+/// and bounds the memory for results.
+constexpr Index batch_letters = Index{1} << 28;
+constexpr Index letters_per_pair = 256;
+
+template <class Letter>
+void align_batch(const Settings& settings, problems::AnyBackend backend, const Records<Letter>& queries,
+                 const Records<Letter>& targets, bool is_all, Output& output) {
+  if constexpr (std::is_same_v<Letter, char>) {
+    if (settings.is_scored() || settings.costs)
+      return align_by_scoring(settings, backend, queries, targets, is_all, output);
+  }
+  const bool is_global = settings.mode == Mode::global;
+  problems::LevenshteinOptions options{
+      .max_distance = settings.max_distance,
+      .all_ends = settings.has_all_ends,
+      .matching = settings.has_iupac ? problems::Matching::iupac : problems::Matching::exact};
+  if (!is_global) options.mode = settings.mode == Mode::prefix ? problems::Mode::prefix : problems::Mode::infix;
+  if (!is_global) options.detail = problems::Detail::places;
+  if (settings.needs_path()) options.detail = problems::Detail::path;
+  const problems::Matches matches =
+      is_all ? levenshtein(backend, problems::all_pairs(queries.batch(), targets.batch()), options)
+             : levenshtein(backend, specwave::against(queries.batch(), targets.batch()), options);
+  output.count(matches.report, std::ssize(queries.letters));
+
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const std::size_t query = is_all ? i / targets.size() : i;
+    const std::size_t target = i % targets.size();
+    Row row{{queries.names[query], queries.length(query), 0, queries.length(query)},
+            {targets.names[target], targets.length(target)},
+            matches.distance(i)};
+    if (row.value) {
+      row.target.begin = is_global ? 0 : matches.begin(i);
+      row.target.end = is_global ? row.target.length : matches.end(i);
+      if (settings.has_all_ends) row.all_ends = matches.all_ends(i);
+      if (settings.needs_path()) row.cigar = matches.cigar(i);
+    }
+    output.write(row);
+  }
+}
+
+template <class Letter>
+[[noreturn]] void refuse_counts(Reader<Letter>& queries, Reader<Letter>& targets) {
+  const auto count = [](Reader<Letter>& reader) {
+    while (reader.has_more()) reader.next();
+    return reader.name() + " has " + std::to_string(reader.records()) +
+           (reader.records() == 1 ? " record" : " records");
+  };
+  throw Error(count(queries) + " and " + count(targets) +
+              ", so they do not pair up; for every query against every target, use --all-pairs");
+}
+
+template <class Letter>
+void align_files(const Settings& settings, problems::AnyBackend backend) {
+  Reader<Letter> query_reader(settings.queries, settings);
+  Reader<Letter> target_reader(settings.targets, settings);
+  Output output(settings, false);
+  Records<Letter> targets;
+  while (target_reader.has_more() && (settings.all_pairs || targets.size() == 0)) targets.add(target_reader);
+  const bool is_all = settings.all_pairs || (targets.size() == 1 && !target_reader.has_more());
+  if (!is_all && !query_reader.has_more() && targets.size() > 0) refuse_counts(query_reader, target_reader);
+
+  while (query_reader.has_more()) {
+    Records<Letter> queries;
+    const auto letters = [&] {
+      const Index own = std::ssize(queries.letters) + letters_per_pair * std::ssize(queries);
+      return is_all ? own * std::ssize(targets) + std::ssize(targets.letters) * std::ssize(queries)
+                    : own + std::ssize(targets.letters);
+    };
+    do {
+      queries.add(query_reader);
+      if (is_all) continue;
+      if (targets.size() < queries.size() && target_reader.has_more()) targets.add(target_reader);
+      if (targets.size() < queries.size() || query_reader.has_more() != target_reader.has_more())
+        refuse_counts(query_reader, target_reader);
+    } while (query_reader.has_more() && letters() < batch_letters);
+    align_batch(settings, backend, queries, targets, is_all, output);
+    if (!is_all) targets = {};
+  }
+  output.finish();
+}
+
+}  // namespace
+
+void align(const Settings& settings, problems::AnyBackend backend) {
+  settings.is_text ? align_files<char32_t>(settings, backend) : align_files<char>(settings, backend);
+}
+
+}  // namespace cli

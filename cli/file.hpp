@@ -1,0 +1,39 @@
+// The bytes of a file or of standard input, plain or gzip.
+#pragma once
+
+#include <zlib.h>
+
+#include <cstddef>
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+/// Its members throw Error with the cause alone. zlib's own file reader would take a stream that is damaged between two
+/// members for a shorter one.
+class File {
+ public:
+  explicit File(const std::string& path);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  /// Returns how many bytes it has read, which is 0 only at the end.
+  std::size_t read(std::span<unsigned char> bytes);
+
+ private:
+  bool fill();
+  std::size_t unzip(std::span<unsigned char> bytes);
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::vector<unsigned char> buffer_ = std::vector<unsigned char>(1 << 16);
+  z_stream stream_{};
+  bool is_gzip_ = false;
+  bool is_in_member_ = false;
+  bool needs_empty_member_ = false;  ///< with which BGZF marks its end
+};
+
+}  // namespace cli

@@ -1,0 +1,144 @@
+#include "scorings.hpp"
+
+#include <specwave/problems/align.hpp>
+#include <specwave/problems/edit_distance.hpp>
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+#include <variant>
+
+namespace cli {
+namespace {
+
+/// Cells that a core and a GPU compute in a nanosecond.
+constexpr double cpu_pace = 4;
+constexpr double gpu_pace = 500;
+
+/// For all pairs, letters are laid out pair by pair, up to so many at a time.
+constexpr std::size_t most_copied_letters = 1 << 26;
+
+struct Pairs {
+  Records<char> queries;
+  Records<char> targets;
+};
+
+void copy_record(const Records<char>& from, std::size_t i, Records<char>& to) {
+  to.letters.insert(to.letters.end(), from[i].begin(), from[i].end());
+  to.offsets.push_back(std::ssize(to.letters));
+  to.names.push_back(from.names[i]);
+}
+
+class Aligner {
+ public:
+  Aligner(const Settings& settings, const Records<char>& queries, const Records<char>& targets)
+      : settings_(settings), queries_(queries), targets_(targets) {}
+
+  void run(problems::AnyBackend backend, Output& output) {
+    specwave::Report report;
+    const auto solve = [&]<class Backend>(Backend& chosen) {
+      if constexpr (specwave::detail::compiles_kernels || std::is_same_v<Backend, specwave::Cpu>) {
+        const std::string reason = report.reason;
+        report = settings_.is_scored() ? by_scores(chosen) : by_costs(chosen);
+        report.reason = reason;
+      }
+    };
+    const auto choose = [&]<class Given>(Given* given) {
+      if constexpr (std::is_same_v<Given, specwave::Auto>) {
+        given->run_where_it_pays(cells() / (cpu_pace * given->cpu().threads()) - cells() / gpu_pace - 1e5, report,
+                                 solve);
+      } else {
+        solve(*given);
+      }
+    };
+    std::visit(choose, backend.pointer);
+    output.count(report, std::ssize(queries_.letters));
+    for (const Row& row : rows_) output.write(row);
+  }
+
+ private:
+  double cells() const {
+    double all = 0;
+    for (std::size_t i = 0; i < queries_.size(); ++i)
+      all += static_cast<double>(queries_.length(i) * targets_.length(i));
+    return all;
+  }
+
+  auto grids() const { return specwave::against(queries_.batch(), targets_.batch()); }
+
+  template <class Backend>
+  specwave::Report by_costs(Backend& backend) {
+    // The library names the edits that turn the query into the target, and a CIGAR the reverse.
+    const auto [substitution, insertion, deletion] = settings_.costs.value_or(std::array{1, 1, 1});
+    const problems::EditCosts costs{substitution, deletion, insertion};
+    if (settings_.needs_path()) return take(problems::edit_path(backend, grids(), costs));
+    return take(problems::edit_distance(backend, grids(), costs));
+  }
+
+  template <class Backend>
+  specwave::Report by_scores(Backend& backend) {
+    problems::Scoring scoring{.gap_open = settings_.gap_open, .gap_extend = settings_.gap_extend};
+    if (const auto& scores = settings_.scores)
+      scoring.letters = specwave::LetterTable::matching("ABCDEFGHIJKLMNOPQRSTUVWXYZ*-.", (*scores)[0], (*scores)[1]);
+    problems::Ends ends = problems::Ends::global;
+    if (settings_.mode != Mode::global)
+      ends = settings_.mode == Mode::local ? problems::Ends::local : problems::Ends::semi_global;
+    if (settings_.needs_path()) return take(problems::align(backend, grids(), ends, scoring));
+    return take(problems::align_score(backend, grids(), ends, scoring));
+  }
+
+  template <class Solution>
+  specwave::Report take(const Solution& solution) {
+    rows_.clear();
+    for (std::size_t i = 0; i < solution.value.size(); ++i) {
+      const Row bare{{queries_.names[i], queries_.length(i)}, {targets_.names[i], targets_.length(i)}};
+      Row& row = rows_.emplace_back(bare);
+      if (settings_.mode == Mode::global) row.query.begin = row.target.begin = 0;
+      fill(row, i, solution.value[i]);
+      if (settings_.max_distance && row.value > settings_.max_distance) row = bare;
+    }
+    return solution.report;
+  }
+
+  static void fill(Row& row, std::size_t /*pair*/, std::int64_t distance) {
+    row.value = distance;
+    row.target.end = row.target.length;
+  }
+
+  static void fill(Row& row, std::size_t /*pair*/, const specwave::Found<int>& found) {
+    row.value = found.value;
+    row.query.end = found.row;
+    row.target.end = found.column;
+  }
+
+  template <class Score>
+  void fill(Row& row, std::size_t pair, const problems::Alignment<Score>& alignment) const {
+    row.value = alignment.score;
+    row.query = {row.query.name, row.query.length, alignment.first_row, alignment.end_row};
+    row.target = {row.target.name, row.target.length, alignment.first_column, alignment.end_column};
+    row.cigar = alignment.extended_cigar(queries_[pair], targets_[pair]);
+  }
+
+  const Settings& settings_;
+  const Records<char>& queries_;
+  const Records<char>& targets_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace
+
+void align_by_scoring(const Settings& settings, problems::AnyBackend backend, const Records<char>& queries,
+                      const Records<char>& targets, bool is_all, Output& output) {
+  if (!is_all) return Aligner(settings, queries, targets).run(backend, output);
+  const std::size_t count = queries.size() * targets.size();
+  for (std::size_t pair = 0; pair < count;) {
+    Pairs some;
+    for (; pair < count && some.queries.letters.size() + some.targets.letters.size() < most_copied_letters; ++pair) {
+      copy_record(queries, pair / targets.size(), some.queries);
+      copy_record(targets, pair % targets.size(), some.targets);
+    }
+    Aligner(settings, some.queries, some.targets).run(backend, output);
+  }
+}
+
+}  // namespace cli
