@@ -79,17 +79,18 @@ Findings compare(Solver& solver, const PairList& pairs, const problems::Levensht
   if (options.all_ends) list_all_ends(solver, pairs, columns, found);
   if (!has_places) return found;
 
-  found.parts.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) {
+  found.parts = Buffer<Part>(count);
+  solver.kernels.on_host(count, {10}, [&](std::size_t i, std::byte* /*scratch*/) {
     const Task task = pairs[static_cast<Index>(i)];
     const bool has_end = pairs.mode != Mode::global && found.distances[i] != over_limit;
-    found.parts.push_back(
-        {task.query, task.target, task.rows, has_end ? columns[i].first : task.columns, found.distances[i]});
-  }
+    found.parts[i] = {task.query, task.target, task.rows, has_end ? columns[i].first : task.columns,
+                      found.distances[i]};
+  });
   if (pairs.mode == Mode::infix) find_beginnings(solver, found.parts);
   if (options.detail == Detail::path) found.edits = trace(solver, found.parts);
-  for (std::size_t i = 0; i < count; ++i)
+  solver.kernels.on_host(count, {5}, [&](std::size_t i, std::byte* /*scratch*/) {
     found.parts[i].target -= pairs.targets.begin(pairs.target_of(static_cast<Index>(i)));
+  });
   return found;
 }
 

@@ -163,7 +163,8 @@ Hits Search::find(AnyBackend backend, const Extent& text, Index origin, Index sk
 
   edits::Findings found{.distances = Buffer<int>(parts.size())};
   std::ranges::transform(parts, found.distances.begin(), &Part::distance);
-  found.parts = std::move(parts);
+  found.parts = Buffer<Part>(parts.size());
+  std::ranges::copy(parts, found.parts.begin());
   if (options_.with_paths) std::ranges::copy(paths, found.edits.emplace(paths.size()).begin());
   return {{std::move(found), std::move(report)}, std::move(owners)};
 }

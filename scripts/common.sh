@@ -3,6 +3,13 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034 # the scripts use them
+{
+  command_packages=(libcli11-dev zlib1g-dev libhts-dev libutfcpp-dev)
+  test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev libeigen3-dev libparasail-dev libedlib-dev)
+  bench_packages=(libbenchmark-dev nlohmann-json3-dev libeigen3-dev libparasail-dev libedlib-dev libwfa2-dev)
+}
+
 is_installed() { [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
 
 # need PACKAGE...: installs the Debian or Ubuntu packages that are missing. Elsewhere it names them.
@@ -28,8 +35,8 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# build PRESET [PACKAGE...]: builds into build/PRESET, after installing the packages and those that every build needs.
-# It builds $target, if that is set.
+# build PRESET [PACKAGE...]: builds after installing the packages and those that every build needs. It builds the
+# targets in $target, if that is set, and leaves the folder in $built.
 build() {
   local preset=$1
   shift
@@ -40,5 +47,9 @@ build() {
     export CXX=g++-12 CUDAHOSTCXX=g++-12
   fi
   cmake -S "$root" --preset "$preset" --log-level=WARNING >/dev/null
-  cmake --build "$root/build/$preset" --target "${target:-all}" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
+  built=$root/build/$preset
+  [[ $preset != @(bench|command) ]] || built=$root/build/release
+  local targets
+  read -ra targets <<<"${target:-all}"
+  cmake --build "$built" --target "${targets[@]}" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
 }

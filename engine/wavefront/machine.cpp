@@ -78,7 +78,7 @@ Machine Machine::gpu(int multiprocessors, int rows_per_lane, const CellKind& cel
   return {multiprocessors * warps,
           rows_per_lane * gpu::warp_size,
           rows_per_lane,
-          tuned::gpu_handover_steps,
+          tuned::gpu_chunk_steps(rows_per_lane) * 3 / 2,
           tuned::gpu_step_nanoseconds + cells * tuned::gpu_cell_nanoseconds,
           tuned::gpu_busy_step_nanoseconds + cells * tuned::gpu_busy_cell_nanoseconds,
           tuned::gpu_pass_nanoseconds,
@@ -110,14 +110,16 @@ float Machine::span(const Region& region, int rows) const {
 
 Capacity Machine::capacity(const Region& region) const {
   const float row_time = span(region, region.rows()) / static_cast<float>(region.rows());
-  const float row_cost = overlap(region) * busy_step_time / step_time * (is_cpu ? 1 : tuned::gpu_block_work_cost);
+  const float row_cost =
+      overlap(region) * busy_step_time / step_time * (is_cpu || rows_per_lane == 1 ? 1 : tuned::gpu_block_work_cost);
   const Index tile_rows = round_up(ceil_div(region.width(), tuned::checkpoints_per_width), strip_rows);
   return {.lanes = workers,
           .row_cost = row_cost,
           .least_row_cost = std::min(row_cost, tuned::block_row_cost),
           .pass_cost = pass_time / row_time,
           .max_waves = is_cpu && workers > 1 ? tuning::cpu::max_waves : 1,
-          .tile_rows = tile_rows};
+          .tile_rows = tile_rows,
+          .has_cheap_warm_up = forgets};
 }
 
 double estimate(const Machine& machine, Index count, const std::function<Region(Index)>& region_of) {
@@ -187,12 +189,15 @@ std::vector<int> worth_speculating(const Machine& machine, std::span<const Pane>
   const auto workers = static_cast<float>(machine.workers);
   for (std::size_t i = 0; i < panes.size(); ++i) {
     const Region& region = panes[i].region;
-    if (region.is_empty() || region.rows() < 4 * std::max<Index>(expected_forgetting(region), machine.strip_rows))
+    const Index forgettings = machine.forgets ? 1 : 2;  // a warm-up that is trusted needs no repair
+    if (region.is_empty() ||
+        region.rows() < 2 * forgettings * std::max<Index>(expected_forgetting(region), machine.strip_rows))
       continue;
     const float alone = machine.span(region, region.rows());
     const float forgetting =
         alone * static_cast<float>(expected_forgetting(region)) / static_cast<float>(region.rows());
-    const float speculated = machine.work(region, region.rows()) / workers + 2 * (forgetting + machine.pass_time);
+    const float speculated = machine.work(region, region.rows()) / workers +
+                             static_cast<float>(forgettings) * (forgetting + machine.pass_time);
     if (tuned::least_idle_gain * speculated < alone) candidates.push_back({static_cast<int>(i), alone, speculated});
   }
   if (candidates.empty()) return {};

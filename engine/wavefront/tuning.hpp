@@ -11,13 +11,12 @@ constexpr float cpu_cell_nanoseconds = 0.14F;
 constexpr float cpu_diagonal_nanoseconds = 20;
 constexpr float cpu_pass_nanoseconds = 50'000;
 
-/// On the GPU: a step and each of its cells, for a warp that is alone and for one among 16; the steps that a word to
-/// the next strip takes; and a pass of the scheduler, which is a dozen launches.
+/// On the GPU: a step and each of its cells, for a warp that is alone and for one among 16; and a pass of the
+/// scheduler, which is a dozen launches.
 constexpr float gpu_step_nanoseconds = 130;
 constexpr float gpu_cell_nanoseconds = 10;
 constexpr float gpu_busy_step_nanoseconds = 130;
 constexpr float gpu_busy_cell_nanoseconds = 20;
-constexpr int gpu_handover_steps = 48;
 constexpr float gpu_pass_nanoseconds = 60'000;
 
 /// Heavy cells wait for nothing, so two warps keep a scheduler busy.
@@ -40,7 +39,8 @@ constexpr float forgetting_widths = 1.5F;
 constexpr int checkpoints_per_width = 2;
 
 /// Blocks fill and drain their own pipelines between checkpoints. A few are this much slower than the wavefront alone,
-/// and a GPU that is full of them this much slower than its work, since warps that wait keep their places.
+/// and a GPU that is full of them this much slower than its work, since warps that wait keep their places. Heavy
+/// cells leave places free.
 constexpr float block_row_cost = 1.5F;
 constexpr float gpu_block_work_cost = 2.5F;
 

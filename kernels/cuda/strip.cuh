@@ -98,18 +98,18 @@ struct Relay {
 };
 
 /// Each lane holds one column of kRows rows in its registers, one column behind the lane above, whose last cell it
-/// takes by a shuffle. The row above the strip comes in, and its last row goes out, in chunks of one step for each
-/// lane.
+/// takes by a shuffle. The row above the strip comes in, and its last row goes out, in chunks of steps.
 template <class Sweep, int kRows>
 class WarpStrip {
   using Cell = typename Sweep::Cell;
   using Inputs = InputsOf<Sweep>;
   using Summary = typename wave::Strip<Sweep>::Summary;
+  static constexpr int chunk = tuning::wave::gpu_chunk_steps(kRows);
 
  public:
   struct alignas(16) Shared {
-    Cell tops[warp_size];
-    Cell bottoms[warp_size];
+    Cell tops[chunk];
+    Cell bottoms[chunk];
     typename Inputs::ColumnValue columns[2 * warp_size];
   };
 
@@ -132,13 +132,14 @@ class WarpStrip {
   __device__ SPECWAVE_INLINE void run(const Relay& relay) {
     const wave::Region& region = strip_.region;
     const int steps = strip_.last_column() - first_column_ + 1 + bottom_lane_;
-    for (int begin = 0; begin < steps; begin += warp_size) {
-      const int end = std::min(begin + warp_size, steps);
+    for (int begin = 0; begin < steps; begin += chunk) {
+      const int end = std::min(begin + chunk, steps);
       relay.wait_for(std::min(first_column_ + end - 1, region.last_column(strip_.top)));
       if (begin == 0) corner_ = strip_.above(strip_.top + 1, first_column_ - 1);
-      if (const int column = first_column_ + begin + this_lane(); column <= strip_.last_column()) {
+      if (const int column = first_column_ + begin + this_lane();
+          this_lane() < chunk && column <= strip_.last_column()) {
         shared_.tops[this_lane()] = strip_.above(strip_.top + 1, column);
-        shared_.columns[(begin & warp_size) + this_lane()] = inputs_.of_column(strip_.column_input(column));
+        shared_.columns[begin % (2 * warp_size) + this_lane()] = inputs_.of_column(strip_.column_input(column));
       }
       __syncwarp();
 
@@ -152,7 +153,7 @@ class WarpStrip {
       __syncwarp();
 
       const int column = first_column_ + begin + this_lane() - bottom_lane_;
-      if (region.first_column(strip_.bottom) <= column && column <= strip_.last_column())
+      if (this_lane() < chunk && region.first_column(strip_.bottom) <= column && column <= strip_.last_column())
         strip_.at_bottom(column, shared_.bottoms[this_lane()]);
       relay.announce(first_column_ + end - 1 - bottom_lane_);
       if (Sweep::seeks_best && any_lane(has_improved_)) share_best();
@@ -174,7 +175,7 @@ class WarpStrip {
   template <bool kTakesCare>
   __device__ SPECWAVE_INLINE void advance(int step) {
     Cell above = cub::ShuffleUp<warp_size>(cells_[kRows - 1], 1, 0, whole_warp);
-    if (this_lane() == 0) above = shared_.tops[step % warp_size];
+    if (this_lane() == 0) above = shared_.tops[step % chunk];
     Cell diagonal = corner_;
     corner_ = above;
     const auto own_step = static_cast<unsigned>(step - this_lane());
@@ -192,7 +193,7 @@ class WarpStrip {
       cells_[k] = above;
     }
     if (this_lane() == bottom_lane_)
-      shared_.bottoms[step % warp_size] = kTakesCare ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
+      shared_.bottoms[step % chunk] = kTakesCare ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
     if constexpr (kTakesCare) show(column);
     if constexpr (Sweep::seeks_best) seek_best(column, kTakesCare);
   }

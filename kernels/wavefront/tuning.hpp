@@ -50,6 +50,10 @@ constexpr int gpu_many_rows(const detail::wave::CellKind& cell) {
   return cell.operations >= heavy_operations || bytes > 32 ? gpu_few_rows(cell) : (bytes <= 16 ? 16 : 8);
 }
 
+/// Steps between a strip's words to the next one, which follows by as many more. Each word waits for memory, about as
+/// long as a heavy step takes.
+constexpr int gpu_chunk_steps(int rows_per_lane) { return rows_per_lane == 1 ? 8 : 32; }
+
 /// The rows of a lane among which its best cell is chosen without a branch.
 constexpr int gpu_rows_per_peak = 4;
 

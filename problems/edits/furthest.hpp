@@ -1,12 +1,9 @@
 // Global distance and path of near pairs, by the furthest row that so many edits reach on each diagonal (Ukkonen 1985).
-// It reads the letters as they are, and takes time for the distance squared.
+// It takes time for the distance squared.
 #pragma once
 
-#include <specwave/kernels/bits.hpp>
 #include <specwave/kernels/config.hpp>
-#include <specwave/kernels/simd.hpp>
-#include <specwave/kernels/top_bits.hpp>
-#include <specwave/problems/edits/letters.hpp>
+#include <specwave/problems/edits/matcher.hpp>
 #include <specwave/problems/edits/part.hpp>
 #include <specwave/problems/edits/task.hpp>
 #include <specwave/problems/edits/tuning.hpp>
@@ -17,30 +14,24 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 
 namespace specwave::detail::edits {
 
-struct TextPair {
-  Text queries;
-  Text targets;
-  bool are_sets;
-};
+/// Beside a row's diagonals lie so many that are reached nowhere.
+constexpr int unreached_diagonals = 2;
 
+/// Room for the diagonals of one number of edits.
+SPECWAVE_FN inline Index diagonals_pitch(int skew, int most) {
+  return Index{most} - std::abs(skew) + 1 + Index{2} * unreached_diagonals;
+}
+
+template <class Matcher>
 class Furthest {
  public:
-  /// Room for the diagonals of one number of edits.
-  SPECWAVE_FN static Index pitch(int skew, int most) { return Index{most} - std::abs(skew) + 1 + 2 * margin; }
-
-  /// `memory` has room for two rows of `pitch`, or if it `keeps_all`, for `most` + 1.
+  /// `memory` has room for two rows of `diagonals_pitch`, or if it `keeps_all`, for `most` + 1.
   SPECWAVE_FN SPECWAVE_INLINE Furthest(const TextPair& texts, const Part& part, int most, bool keeps_all,
                                        std::byte* memory)
-      : query_(texts.queries.bytes + (part.query << texts.queries.shift)),
-        target_(texts.targets.bytes + (part.target << texts.queries.shift)),
-        query_room_((texts.queries.letters - part.query) << texts.queries.shift),
-        target_room_((texts.targets.letters - part.target) << texts.queries.shift),
-        shift_(texts.queries.shift),
-        are_sets_(texts.are_sets),
+      : matcher_(texts, part),
         rows_(part.rows),
         columns_(part.columns),
         most_(most),
@@ -53,13 +44,14 @@ class Furthest {
     const int last = high(edits);
     int* const reached = row_of(edits);
     if (edits == 0) {
-      reached[0] = slide(0, 0);
-    } else if (shift_ == 0 && !are_sets_) {
-      advance_from<true>(row_of(edits - 1), reached, first, last);
+      reached[0] = matcher_.slide(0, 0);
     } else {
-      advance_from<false>(row_of(edits - 1), reached, first, last);
+      const int* const before = row_of(edits - 1);
+      matcher_.slide_all(
+          first, last, [before](Index diagonal) SPECWAVE_INLINE_LAMBDA { return after_edit(before, diagonal); },
+          reached);
     }
-    for (int i = 1; i <= margin; ++i) reached[first - i] = reached[last + i] = nowhere;
+    for (int i = 1; i <= unreached_diagonals; ++i) reached[first - i] = reached[last + i] = nowhere;
     const int skew = columns_ - rows_;
     return first <= skew && skew <= last && reached[skew] == rows_;
   }
@@ -93,8 +85,6 @@ class Furthest {
   }
 
  private:
-  static constexpr int margin = 2;
-  static constexpr int compared = 16;  ///< bytes at a time
   static constexpr int nowhere = INT_MIN / 2;
 
   /// The diagonals from which the rest of `most` edits can reach the end.
@@ -109,7 +99,8 @@ class Furthest {
   /// It is indexed by diagonal.
   SPECWAVE_FN SPECWAVE_INLINE int* row_of(int edits) const {
     const std::uintptr_t bytes =
-        static_cast<std::uintptr_t>((edits & kept_mask_) * pitch(columns_ - rows_, most_) + margin - low(edits)) *
+        static_cast<std::uintptr_t>((edits & kept_mask_) * diagonals_pitch(columns_ - rows_, most_) +
+                                    unreached_diagonals - low(edits)) *
         sizeof(int);
     // As an integer, since diagonal 0 may lie outside the memory.
     return reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(memory_) +
@@ -120,61 +111,7 @@ class Furthest {
     return std::max(std::max(before[diagonal], before[diagonal + 1]) + 1, before[diagonal - 1]);
   }
 
-  template <bool kAreBytes>
-  SPECWAVE_FN SPECWAVE_INLINE void advance_from(const int* __restrict before, int* __restrict reached, int first,
-                                                int last) const {
-    [[maybe_unused]] const Index last_safe_row = std::min(query_room_, target_room_ - last) - compared;
-    for (Index diagonal = first; diagonal <= last; ++diagonal) {
-      const Index row = after_edit(before, diagonal);
-#ifndef __CUDACC__
-      if (kAreBytes && row <= last_safe_row) [[likely]] {
-        if (const std::uint64_t misses = misses_at(row, diagonal); misses != 0) [[likely]] {
-          reached[diagonal] =
-              static_cast<int>(std::min(row + lowest_one(misses), std::min<Index>(rows_, columns_ - diagonal)));
-          continue;
-        }
-      }
-#endif
-      reached[diagonal] = slide(row, diagonal);
-    }
-  }
-
-#ifndef __CUDACC__
-  /// A bit for each of the next `compared` bytes.
-  SPECWAVE_INLINE std::uint64_t misses_at(Index place, Index apart) const {
-    Simd<std::uint8_t, compared> a;
-    Simd<std::uint8_t, compared> b;
-    std::memcpy(&a, query_ + place, compared);
-    std::memcpy(&b, target_ + (place + apart), compared);
-    return top_bits(reinterpret_cast<Simd<std::uint64_t, compared / 8>>(a == b)) ^ ((1U << compared) - 1);
-  }
-#endif
-
-  /// The row where the matches from `row` on end. A GPU has no unaligned loads, and goes byte by byte.
-  SPECWAVE_FN SPECWAVE_INLINE int slide(Index row, Index diagonal) const {
-    const Index end = std::min<Index>(rows_, columns_ - diagonal) << shift_;
-    const Index apart = diagonal * (1 << shift_);
-    Index place = std::min(row << shift_, end);
-#ifndef __CUDACC__
-    const Index safe_end = are_sets_ ? 0 : std::min(end, std::min(query_room_, target_room_ - apart) - compared);
-    for (; place < safe_end; place += compared) {
-      if (const std::uint64_t misses = misses_at(place, apart); misses != 0)
-        return static_cast<int>(std::min(place + lowest_one(misses), end) >> shift_);
-    }
-    place = std::min(place, end);
-#endif
-    while (place < end &&
-           (are_sets_ ? (query_[place] & target_[place + apart]) != 0 : query_[place] == target_[place + apart]))
-      ++place;
-    return static_cast<int>(place >> shift_);
-  }
-
-  const std::uint8_t* query_;
-  const std::uint8_t* target_;
-  Index query_room_;  ///< bytes that may be read, with those of later sequences
-  Index target_room_;
-  int shift_;
-  bool are_sets_;
+  Matcher matcher_;
   int rows_;
   int columns_;
   int most_;
@@ -196,16 +133,18 @@ struct MeasureNear {
   }
 
   /// Flags a pair that is far.
+  template <class Matcher = OwnMatcher>
   SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index pair, std::byte* scratch) const {
-    return (values[pair] = measure(pairs[pair], scratch)) <= far ? 1 : 0;
+    return (values[pair] = measure<Matcher>(pairs[pair], scratch)) <= far ? 1 : 0;
   }
 
  private:
+  template <class Matcher>
   SPECWAVE_FN SPECWAVE_INLINE int measure(const Task& task, std::byte* scratch) const {
     if (std::abs(task.skew) > task.most) return over_limit;
     const int most = std::min(task.most, most_edits(Index{task.rows} + task.columns));
     if (std::abs(task.skew) > most) return far;
-    Furthest furthest(texts, {task.query, task.target, task.rows, task.columns}, most, false, scratch);
+    Furthest<Matcher> furthest(texts, {task.query, task.target, task.rows, task.columns}, most, false, scratch);
     for (int edits = 0;; ++edits) {
       if (furthest.advance(edits)) return edits;
       if (edits == task.most) return over_limit;
@@ -227,13 +166,14 @@ struct TraceParts {
   Edit* edits;
 
   SPECWAVE_FN static Index cells(const Part& part) {
-    return (Index{part.distance} + 1) * Furthest::pitch(part.columns - part.rows, part.distance);
+    return (Index{part.distance} + 1) * diagonals_pitch(part.columns - part.rows, part.distance);
   }
 
+  template <class Matcher = OwnMatcher>
   SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index item, std::byte* scratch) const {
     const Part part = parts[item];
     if (part.distance <= 0) return 0;
-    Furthest furthest(texts, part, part.distance, true, scratch);
+    Furthest<Matcher> furthest(texts, part, part.distance, true, scratch);
     for (int count = 0; count < part.distance; ++count) furthest.advance(count);
     furthest.trace(part.first_row, edits + part.first_edit);
     return 0;

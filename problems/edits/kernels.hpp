@@ -3,6 +3,7 @@
 
 #include <specwave/engine/cpu.hpp>
 #include <specwave/engine/cuda.hpp>
+#include <specwave/engine/for_each.hpp>
 #include <specwave/engine/report.hpp>
 #include <specwave/engine/wavefront/grids.hpp>
 #include <specwave/engine/wavefront/results.hpp>
@@ -85,6 +86,15 @@ class Kernels {
     if (is_gpu) fetch_bytes(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(values));
   }
 
+  /// Calls `visit(item, scratch)` on the host's threads.
+  template <class Visit>
+  void on_host(std::size_t count, const ItemCost& cost, const Visit& visit) {
+    for_each(host(), static_cast<Index>(count), cost, [&](Index item, std::byte* scratch) {
+      visit(static_cast<std::size_t>(item), scratch);
+      return 0U;
+    });
+  }
+
   const bool is_gpu;
   const int threads;  ///< of a CPU
   const Index lanes;  ///< that run at once at full pace
@@ -94,6 +104,7 @@ class Kernels {
   Kernels(bool on_gpu, int thread_count, Index lane_count, Report& into)
       : is_gpu(on_gpu), threads(thread_count), lanes(lane_count), report(into) {}
 
+  virtual Cpu& host() = 0;
   virtual std::byte* reserve(Room room, std::size_t bytes) = 0;
   virtual void send_bytes(std::span<const std::byte> from, std::byte* to) = 0;
   virtual void fetch_bytes(const std::byte* from, std::span<std::byte> to) = 0;

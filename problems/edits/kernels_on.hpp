@@ -53,6 +53,14 @@ class KernelsOn final : public Kernels {
   }
 
  private:
+  Cpu& host() override {
+    if constexpr (on_gpu) {
+      return host_;
+    } else {
+      return backend_;
+    }
+  }
+
   std::byte* reserve(Room room, std::size_t bytes) override {
     return borrow<std::byte>(backend_, bytes, static_cast<std::size_t>(room)).data();
   }
@@ -74,6 +82,7 @@ class KernelsOn final : public Kernels {
   }
 
   Backend& backend_;
+  Cpu host_;
 };
 
 }  // namespace specwave::detail::edits

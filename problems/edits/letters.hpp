@@ -58,6 +58,12 @@ struct Planes {
   }
 };
 
+struct Packed {
+  Alphabet alphabet;
+  int plane_count;
+  Planes sides[2];  ///< the queries and the targets
+};
+
 /// Fills a word of each plane for each item. Its flags are the bits in which any letter differs from that of A, C, G
 /// and T which shares its bits 1 and 2.
 struct Pack {

@@ -81,7 +81,7 @@ class LongPairs {
     std::ranges::sort(all, std::greater{}, &Descent::limit);
     while (!all.empty()) {
       // A batch has one band, and one first row.
-      const int parts = parts_of(all[0]);
+      const int parts = all.size() > 2 && kernels_.threads > 1 ? 1 : parts_of(all[0]);
       const auto is_alike = [&](const Descent& other) { return 2 * Index{other.limit} >= all[0].limit; };
       const auto count =
           parts > 1 || mode_ == Mode::infix ? 1 : static_cast<std::size_t>(std::ranges::count_if(all, is_alike));
@@ -114,9 +114,9 @@ class LongPairs {
 
   /// A band that may be too narrow stays whole, so that it gives a bound.
   int parts_of(const Descent& descent) const {
-    const bool pays = !kernels_.is_gpu && kernels_.threads <= tuned::most_threads_for_parts && mode_ == Mode::global &&
-                      descent.limit == descent.task.most && descent.limit >= tuned::least_parted_band;
-    return pays ? tuned::band_parts : 1;
+    const bool pays = !kernels_.is_gpu && mode_ == Mode::global && descent.limit == descent.task.most &&
+                      descent.limit >= tuned::least_parted_band;
+    return pays ? tuned::band_parts(kernels_.threads) : 1;
   }
 
   static void narrow(Descent& descent) {

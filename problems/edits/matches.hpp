@@ -17,7 +17,7 @@ namespace detail::edits {
 /// Only the distances are always there.
 struct Findings {
   Buffer<int> distances{};
-  std::vector<Part> parts{};  ///< with `target` counted in its own sequence
+  Buffer<Part> parts{};  ///< with `target` counted in its own sequence
   std::optional<Buffer<Edit>> edits{};
   std::vector<Index> all_ends{};
   std::vector<std::size_t> first_ends{};  ///< of each match, and then their count

@@ -10,18 +10,12 @@
 
 namespace specwave::detail::edits {
 
-struct Packed {
-  Alphabet alphabet;
-  int plane_count;
-  std::array<Planes, 2> sides;
-};
-
 class Sides {
  public:
   /// Throws std::invalid_argument for a letter that the matching does not know.
   Sides(Kernels& kernels, const std::array<Extent, 2>& letters, problems::Matching matching);
 
-  TextPair texts() const { return {texts_[0], texts_[1], are_sets_}; }
+  TextPair texts() { return {texts_[0], texts_[1], are_sets_, kernels_.is_gpu ? packed() : Packed{}}; }
 
   /// They are packed when first needed, in as few planes as tell their letters apart.
   const Packed& packed();

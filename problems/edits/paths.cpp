@@ -29,7 +29,22 @@ Task from_end(Task task) {
   return task;
 }
 
-/// Cuts each part in two at its middle row, in the first column through which a best path passes (Hirschberg 1975).
+/// The part's upper half, up to the first column through which a best path passes. `before` has room for the upper row.
+Part upper_half(const Part& part, const LastRow& upper, const LastRow& lower, int* before) {
+  const auto [first, last] = upper.outcome.columns;
+  upper.for_each_within(INT_MAX, [&, first = first](int column, int value) { before[column - first] = value; });
+  Part half{part.query, part.target, part.rows / 2, -1, 0, part.first_row, part.first_edit};
+  lower.for_each_within(INT_MAX, [&, first = first, last = last](int from_right, int after) {
+    const int column = part.columns - from_right;
+    if (column < std::max(first, 0) || column > last || before[column - first] != part.distance - after) return;
+    half.columns = column;
+    half.distance = part.distance - after;
+  });
+  assert(half.columns >= 0);
+  return half;
+}
+
+/// Cuts each part in two at its middle row (Hirschberg 1975).
 std::vector<Part> halves_of(Solver& solver, std::span<const Part> parts) {
   std::vector<Task> tasks;
   tasks.reserve(2 * parts.size());
@@ -38,46 +53,33 @@ std::vector<Part> halves_of(Solver& solver, std::span<const Part> parts) {
     tasks.emplace_back(from_end(task_of(part, Mode::global))).rows = part.rows - part.rows / 2;
   }
   const LastRows kept = solver.last_rows(std::move(tasks), Mode::global);
+  int widest = 0;
+  for (const LastRow& row : kept.rows) widest = std::max(widest, row.outcome.columns.last - row.outcome.columns.first);
 
-  std::vector<Part> halves;
-  halves.reserve(2 * parts.size());
-  std::vector<int> before;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
+  std::vector<Part> halves(2 * parts.size());
+  const ItemCost cost{3.0 * widest + 20, (static_cast<std::size_t>(widest) + 1) * sizeof(int)};
+  solver.kernels.on_host(parts.size(), cost, [&](std::size_t i, std::byte* scratch) {
     const Part& part = parts[i];
-    const LastRow& upper = kept.rows[2 * i];
-    const int first = upper.outcome.columns.first;
-    before.assign(static_cast<std::size_t>(upper.outcome.columns.last - first + 1), INT_MAX / 2);
-    upper.for_each_within(part.distance,
-                          [&](int column, int value) { before[static_cast<std::size_t>(column - first)] = value; });
-    Part half{part.query, part.target, part.rows / 2, -1, 0, part.first_row, part.first_edit};
-    kept.rows[2 * i + 1].for_each_within(part.distance, [&](int from_right, int after) {
-      const auto place = static_cast<std::size_t>(part.columns - from_right - first);
-      if (place >= before.size() || before[place] + after != part.distance) return;
-      half.columns = part.columns - from_right;
-      half.distance = before[place];
-    });
-    assert(half.columns >= 0);
-    halves.push_back(half);
-    halves.push_back({part.query + half.rows, part.target + half.columns, part.rows - half.rows,
-                      part.columns - half.columns, part.distance - half.distance, part.first_row + half.rows,
-                      part.first_edit + half.distance});
-  }
+    const Part half = halves[2 * i] =
+        upper_half(part, kept.rows[2 * i], kept.rows[2 * i + 1], reinterpret_cast<int*>(scratch));
+    halves[2 * i + 1] = {part.query + half.rows,         part.target + half.columns,    part.rows - half.rows,
+                         part.columns - half.columns,    part.distance - half.distance, part.first_row + half.rows,
+                         part.first_edit + half.distance};
+  });
   return halves;
 }
 
-void trace_leaves(Solver& solver, std::span<const Part> leaves, Edit* edits) {
+/// What tracing some parts as they are will take.
+struct LeafWork {
   Index most_cells = 0;
-  double work = 0;
-  for (const Part& leaf : leaves) {
+  double nanoseconds = 0;
+
+  void add(const Part& leaf) {
     const Index cells = leaf.distance > 0 ? TraceParts::cells(leaf) : 0;
     most_cells = std::max(most_cells, cells);
-    work += static_cast<double>(cells + leaf.rows / 8 + 10);
+    nanoseconds += static_cast<double>(cells) + 0.1 * leaf.rows + 10;
   }
-  Kernels& kernels = solver.kernels;
-  if (most_cells == 0) return;
-  kernels.run(TraceParts{solver.sides.texts(), kernels.bring(Room::items, leaves), edits}, std::ssize(leaves),
-              {work / static_cast<double>(leaves.size()), static_cast<std::size_t>(most_cells) * sizeof(int)});
-}
+};
 
 }  // namespace
 
@@ -101,22 +103,31 @@ void find_beginnings(Solver& solver, std::span<Part> parts) {
 Buffer<Edit> trace(Solver& solver, std::span<Part> parts) {
   Index count = 0;
   bool are_leaves = true;
+  LeafWork work;
   for (Part& part : parts) {
     part.first_edit = std::exchange(count, count + std::max(part.distance, 0));
     are_leaves = are_leaves && is_leaf(part);
+    work.add(part);
   }
   std::vector<Part> leaves;
-  std::vector<Part> open;
-  if (!are_leaves) open.assign(parts.begin(), parts.end());
-  while (!open.empty()) {
-    const auto first_leaf = std::partition(open.begin(), open.end(), std::not_fn(is_leaf));
-    leaves.insert(leaves.end(), first_leaf, open.end());
-    open = halves_of(solver, {open.begin(), first_leaf});
+  if (!are_leaves) {
+    for (std::vector<Part> open(parts.begin(), parts.end()); !open.empty();) {
+      const auto first_leaf = std::partition(open.begin(), open.end(), std::not_fn(is_leaf));
+      leaves.insert(leaves.end(), first_leaf, open.end());
+      open = halves_of(solver, {open.begin(), first_leaf});
+    }
+    work = {};
+    for (const Part& leaf : parts = leaves) work.add(leaf);
   }
   Buffer<Edit> edits(static_cast<std::size_t>(count));
-  Edit* const outlet = solver.kernels.outlet<Edit>(Room::results, edits);
-  trace_leaves(solver, are_leaves ? parts : leaves, outlet);
-  solver.kernels.collect<Edit>(outlet, edits);
+  if (count == 0) return edits;
+  Kernels& kernels = solver.kernels;
+  const TraceParts job{solver.sides.texts(), kernels.bring<Part>(Room::items, parts),
+                       kernels.outlet<Edit>(Room::results, edits)};
+  kernels.run(
+      job, std::ssize(parts),
+      {work.nanoseconds / static_cast<double>(parts.size()), static_cast<std::size_t>(work.most_cells) * sizeof(int)});
+  kernels.collect<Edit>(job.edits, edits);
   return edits;
 }
 

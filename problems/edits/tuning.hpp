@@ -24,13 +24,12 @@ constexpr int gpu_narrow_band = 2048;
 /// A bound up to this many times the band is taken as the next. Beyond that the band has probably lost the path, and
 /// one that is this much wider looks for it.
 constexpr int most_trusted_bound = 32;
-constexpr int band_growth = 4;
+constexpr int band_growth = 8;
 
-/// Few threads compute a wide band in this many parts, and narrow it after each, which saves nearly half its cells.
-/// More would wait for each other at each part's ends.
-constexpr int band_parts = 16;
+/// A CPU computes a wide band in parts, and narrows it after each, which saves nearly half its cells. Many threads wait
+/// for each other at a part's ends, and so get fewer.
+constexpr int band_parts(int threads) { return threads <= 4 ? 16 : 4; }
 constexpr int least_parted_band = 2048;
-constexpr int most_threads_for_parts = 4;
 
 /// Nanoseconds for a row of a strip in one lane, and the lanes that a GPU keeps at that pace.
 constexpr double cpu_row_nanoseconds = 16;
@@ -53,7 +52,7 @@ constexpr int edits_per_look = 16;
 constexpr float hopeless_pace = 1.5F;
 
 /// A long target is cut into this many windows for each lane, if they stay so many times longer than their overlap.
-constexpr Index windows_per_lane = 8;
+constexpr Index windows_per_lane = 4;
 constexpr Index least_window_overlaps = 8;
 constexpr Index most_window_letters = 1 << 16;
 
