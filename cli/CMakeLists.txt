@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(KSEQ_INCLUDE_DIR htslib/kseq.h REQUIRED)  # a header that needs no linking
-find_path(UTF8_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(UTF8_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 specwave_program(specwave_command align.cpp file.cpp main.cpp output.cpp records.cpp search.cpp PORTABLE scorings.cpp)
 target_include_directories(specwave_command SYSTEM PRIVATE ${KSEQ_INCLUDE_DIR} ${UTF8_INCLUDE_DIR})

@@ -6,6 +6,7 @@
 
 #include <specwave/problems/levenshtein.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace cli {
@@ -71,13 +72,16 @@ void align_files(const Settings& settings, problems::AnyBackend backend) {
   Records<Letter> targets;
   while (target_reader.has_more() && (settings.all_pairs || targets.size() == 0)) targets.add(target_reader);
   const bool is_all = settings.all_pairs || (targets.size() == 1 && !target_reader.has_more());
-  if (!is_all && !query_reader.has_more() && targets.size() > 0) refuse_counts(query_reader, target_reader);
+  // Only a global path can grow with the target.
+  const bool has_long_paths = settings.needs_path() && settings.mode == Mode::global;
+  const Index target_letters =
+      std::min(std::ssize(targets.letters), has_long_paths ? batch_letters : batch_letters / 1024);
 
   while (query_reader.has_more()) {
     Records<Letter> queries;
     const auto letters = [&] {
       const Index own = std::ssize(queries.letters) + letters_per_pair * std::ssize(queries);
-      return is_all ? own * std::ssize(targets) + std::ssize(targets.letters) * std::ssize(queries)
+      return is_all ? own * std::ssize(targets) + target_letters * std::ssize(queries)
                     : own + std::ssize(targets.letters);
     };
     do {

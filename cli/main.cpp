@@ -3,6 +3,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <charconv>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -17,6 +19,18 @@ struct Hardware {
   Processor processor = Processor::automatic;
   std::optional<int> threads;
 };
+
+/// CLI11 alone would read 010 as eight.
+CLI::Validator decimal() {
+  const auto check = [](std::string& text) {
+    Index number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size()) return text + " is no whole number";
+    text = std::to_string(number);
+    return std::string();
+  };
+  return {check, ""};
+}
 
 /// An option that takes one of some words.
 template <class Value>
@@ -40,26 +54,29 @@ void add_common_options(CLI::App& command, Settings& settings, Hardware& hardwar
              {{"auto", Processor::automatic}, {"cpu", Processor::cpu}, {"cuda", Processor::cuda}},
              "auto, the default, takes the GPU where that pays for starting it");
   command.add_option("--threads", hardware.threads, "The most CPU threads; all by default")
+      ->transform(decimal())
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description("1 OR MORE"));
   command.add_flag("--report", settings.has_report, "Say on standard error what ran");
 }
 
 CLI::Option* add_max_distance(CLI::App& command, Settings& settings, const char* help) {
   return command.add_option("-k,--max-distance", settings.max_distance, help)
+      ->transform(decimal())
       ->check(CLI::Range(Index{0}, std::numeric_limits<Index>::max()).description("0 OR MORE"));
 }
 
 template <std::size_t kCount>
 CLI::Option* add_numbers(CLI::App& command, const char* name, std::optional<std::array<int, kCount>>& numbers,
                          const char* form, const char* help) {
-  const auto take = [&numbers, name, form](const std::string& text) {
-    const std::vector<std::string> words = CLI::detail::split(text, ',');
-    bool is_right = words.size() == kCount;
-    numbers.emplace();
-    for (std::size_t i = 0; is_right && i < kCount; ++i) is_right = CLI::detail::lexical_cast(words[i], (*numbers)[i]);
-    if (!is_right) throw CLI::ValidationError(name, std::string("needs the integers ") + form + ", got " + text);
+  const auto take = [&numbers, name, form](const std::vector<int>& given) {
+    if (given.size() != kCount) throw CLI::ValidationError(name, std::string("needs the integers ") + form);
+    std::ranges::copy(given, numbers.emplace().begin());
   };
-  return command.add_option_function<std::string>(name, take, help)->type_name(form);
+  return command.add_option_function<std::vector<int>>(name, take, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(decimal())
+      ->type_name(form);
 }
 
 CLI::App& add_align(CLI::App& app, Settings& settings, Hardware& hardware) {
@@ -88,9 +105,10 @@ CLI::App& add_align(CLI::App& app, Settings& settings, Hardware& hardware) {
       ->excludes("--costs", "--blosum62")
       ->group(group);
   command.add_option("--gap-open", settings.gap_open, "A gap of n letters costs this + n * extend")
+      ->transform(decimal())
       ->capture_default_str()
       ->group(group);
-  command.add_option("--gap-extend", settings.gap_extend)->capture_default_str()->group(group);
+  command.add_option("--gap-extend", settings.gap_extend)->transform(decimal())->capture_default_str()->group(group);
   for (const char* scoring : {"--costs", "--blosum62", "--scores"})
     command.get_option(scoring)->excludes("--text", "--iupac", "--all-ends");
   for (const char* scoring : {"--blosum62", "--scores"})

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include <htslib/kseq.h>
-#include <utf8/checked.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cctype>
@@ -58,7 +58,13 @@ std::string shown(char32_t letter) {
 
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == 127; }
 bool is_letter(char byte) { return static_cast<unsigned char>((byte | 32) - 'a') < 26; }
-bool is_stop_or_gap(char byte) { return byte == '*' || byte == '-' || byte == '.'; }
+bool is_gap(char byte) { return byte == '-' || byte == '.'; }
+
+std::string first_word(const kstring_t& given) {
+  std::string_view words(given.s, given.l);
+  words.remove_prefix(std::min(words.find_first_not_of(" \t"), words.size()));
+  return std::string(words.substr(0, words.find_first_of(" \t")));
+}
 
 Index usable_memory() {
   rlimit limit{};
@@ -74,9 +80,9 @@ class Reader<Letter>::Parser {
   static constexpr bool is_text = std::is_same_v<Letter, char32_t>;
 
  public:
-  Parser(const std::string& path, const Settings& settings) try
+  Parser(const std::string& path, const Settings& given) try
       : file_name(path == "-" ? "standard input" : path),
-        settings_(settings),
+        settings(given),
         source_{File(path), is_text},
         kseq_(kseq_init(&source_), kseq_destroy) {
   } catch (const Error& error) {
@@ -105,12 +111,14 @@ class Reader<Letter>::Parser {
     int byte = ks_getc(kseq_->f);
     if (records == 0 && byte == 0xEF) byte = after_byte_order_mark();
     while (!is_text && std::isspace(byte) != 0) byte = ks_getc(kseq_->f);
+    if (byte < 0 && records == 0) throw Error("there is none; the file is empty");
     if (byte < 0) return false;
     if (is_text) {
       --kseq_->f->begin;
     } else if (records == 0 && byte != '>' && byte != '@') {
-      throw Error("FASTA begins with '>' and FASTQ with '@', but this with " + shown(static_cast<char32_t>(byte)) +
-                  "; for lines of text, use --text");
+      throw Error(
+          "FASTA begins with '>' and FASTQ with '@', but this with " + shown(static_cast<char32_t>(byte)) +
+          (std::isgraph(byte) != 0 ? "; for lines of text, use --text" : "; only plain text and gzip are read"));
     } else if (records > 0 && byte != '@') {
       throw Error("a FASTQ record begins with '@', but this with " + shown(static_cast<char32_t>(byte)));
     }
@@ -130,7 +138,7 @@ class Reader<Letter>::Parser {
     } else {
       letters = read_sequence(continues);
     }
-    if (settings_.has_iupac) {
+    if (settings.has_iupac) {
       for (const Letter letter : letters) {
         const auto code = static_cast<char32_t>(letter);
         if (specwave::detail::edits::bases_of(code) == 0) throw Error(shown(code) + " is no IUPAC nucleotide code");
@@ -140,6 +148,7 @@ class Reader<Letter>::Parser {
   }
 
   const std::string file_name;
+  const Settings& settings;
   Index records = 0;
 
  private:
@@ -156,8 +165,8 @@ class Reader<Letter>::Parser {
     kseq_->last_char = 0;
     std::string_view bytes(line.s, line.l);
     if (bytes.ends_with('\r')) bytes.remove_suffix(1);
-    if (const auto bad = utf8::find_invalid(bytes.begin(), bytes.end()); bad != bytes.end())
-      throw Error("byte " + std::to_string(bad - bytes.begin() + 1) + " is not UTF-8");
+    if (const std::size_t bad = utf8::find_invalid(bytes); bad != std::string_view::npos)
+      throw Error("byte " + std::to_string(bad + 1) + " is not UTF-8");
     if (bytes.find_first_of({"\0\r", 2}) != std::string_view::npos)
       throw Error("it holds a zero byte or a carriage return; save it as UTF-8, with a line feed after each line");
     code_points_.clear();
@@ -173,7 +182,7 @@ class Reader<Letter>::Parser {
     constexpr int at_end = -1;
     kseq_->last_char = at_end;
     const int status = kseq_read(kseq_.get());
-    if (!continues && status != -1) name_.assign(kseq_->name.s, kseq_->name.l);
+    if (!continues && status != -1) name_ = first_word(kseq_->name.l > 0 ? kseq_->name : kseq_->comment);
     const bool has_qualities = kseq_->last_char == 0 || status == -2;
     if (std::ranges::any_of(name_, is_control)) throw Error("its name holds a control character");
     if (is_fastq_ && !has_qualities) throw Error("it ends before its + line");
@@ -188,7 +197,7 @@ class Reader<Letter>::Parser {
 
   /// Without spaces, and in capitals unless case matters.
   std::string_view cleaned(std::span<char> letters) const {
-    const char kept_bits = settings_.is_case_sensitive ? ~0 : ~32;
+    const char kept_bits = settings.is_case_sensitive ? ~0 : ~32;
     char has_others = 0;
     for (char& letter : letters) {
       has_others = is_letter(letter) ? has_others : char{1};
@@ -198,13 +207,14 @@ class Reader<Letter>::Parser {
     const auto end =
         std::remove_if(letters.begin(), letters.end(), [](char byte) { return byte == ' ' || byte == '\t'; });
     const auto bad =
-        std::find_if(letters.begin(), end, [](char byte) { return !is_letter(byte) && !is_stop_or_gap(byte); });
+        std::find_if(letters.begin(), end, [](char byte) { return !is_letter(byte) && byte != '*' && !is_gap(byte); });
     if (bad != end)
       throw Error(shown(static_cast<unsigned char>(*bad)) + " is no letter of a sequence; for any text, use --text");
+    if (settings.has_blosum62 && std::any_of(letters.begin(), end, is_gap))
+      throw Error("it has gaps, for which BLOSUM62 has no scores");
     return {letters.begin(), end};
   }
 
-  const Settings& settings_;
   Source source_;
   std::unique_ptr<kseq_t, void (*)(kseq_t*)> kseq_;
   bool is_fastq_ = false;
@@ -240,6 +250,12 @@ const std::string& Reader<Letter>::name() const {
   return parser_->file_name;
 }
 
+/// A vector that grows holds its letters three times. A path may have an edit for each, and is found from rows of them.
+template <class Letter>
+Index Reader<Letter>::bytes_per_letter() const {
+  return 3 * Index{sizeof(Letter)} + (parser_->settings.needs_path() ? 12 : 0);
+}
+
 template <class Letter>
 void Reader<Letter>::fail(const std::string& cause) const {
   parser_->fail(cause);
@@ -253,8 +269,7 @@ void Records<Letter>::add(Reader<Letter>& reader) {
     const Index count = std::ssize(letters) + std::ssize(piece.letters);
     if (count - offsets.back() > specwave::detail::wave::max_side)
       reader.fail("it has over 10^9 letters, which is the limit");
-    // A vector that grows holds its letters three times, and the work takes no more.
-    if (const Index needed = 3 * count * Index{sizeof(Letter)}; needed > memory) {
+    if (const Index needed = count * reader.bytes_per_letter(); needed > memory) {
       reader.fail("the sequences up to here need " + std::to_string(needed >> 20) + " MiB of memory, and there are " +
                   std::to_string(memory >> 20));
     }

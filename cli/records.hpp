@@ -33,6 +33,7 @@ class Reader {
 
   Index records() const;
   const std::string& name() const;
+  Index bytes_per_letter() const;  ///< that the work may take
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:

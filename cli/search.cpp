@@ -5,6 +5,7 @@
 
 #include <specwave/problems/search.hpp>
 
+#include <utility>
 #include <vector>
 
 namespace cli {
@@ -28,27 +29,27 @@ void search_files(const Settings& settings, problems::AnyBackend backend) {
   problems::Search search(patterns.batch(), options);
   Output output(settings, true);
 
-  std::vector<Row> rows;  // PAF has the record's length, so its rows wait for the last piece
+  std::vector<Row> waiting;  // PAF has the record's length, which only the last piece tells
   for (Index length = 0; text.has_more();) {
     const Piece<Letter> piece = text.next();
-    const problems::Hits hits = search.feed(backend, piece.letters);
     length += std::ssize(piece.letters);
-    output.count(hits.report, std::ssize(piece.letters));
-    for (std::size_t i = 0; i < hits.size(); ++i) {
-      const auto [number, is_reverse] = hits.pattern(i);
-      rows.push_back({{patterns.names[number], patterns.length(number), 0, patterns.length(number)},
-                      {{}, 0, hits.begin(i), hits.end(i)},
-                      hits.distance(i),
-                      is_reverse ? '-' : '+',
-                      options.with_paths ? hits.cigar(i) : ""});
-    }
-    if (!piece.is_last && settings.format == Format::paf) continue;
-    for (Row& row : rows) {
-      row.target.name = piece.name;
-      row.target.length = length;
+    const bool must_wait = !piece.is_last && settings.format == Format::paf;
+    for (Row& row : must_wait ? std::vector<Row>{} : std::exchange(waiting, {})) {
+      row.target = {piece.name, length, row.target.begin, row.target.end};
       output.write(row);
     }
-    rows.clear();
+    const auto take = [&](const problems::Hits& hits) {
+      for (std::size_t i = 0; i < hits.size(); ++i) {
+        const auto [number, is_reverse] = hits.pattern(i);
+        Row row{{patterns.names[number], patterns.length(number), 0, patterns.length(number)},
+                {piece.name, length, hits.begin(i), hits.end(i)},
+                hits.distance(i),
+                is_reverse ? '-' : '+',
+                options.with_paths ? hits.cigar(i) : ""};
+        must_wait ? waiting.push_back(std::move(row)) : output.write(row);
+      }
+    };
+    output.count(search.feed(backend, piece.letters, take), std::ssize(piece.letters));
     if (!piece.is_last) continue;
     search.restart();
     length = 0;

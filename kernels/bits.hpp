@@ -1,4 +1,4 @@
-// Counting and reversing bits, on either processor.
+// Counting, shifting and reversing bits, on either processor.
 #pragma once
 
 #include <specwave/kernels/config.hpp>
@@ -22,6 +22,16 @@ SPECWAVE_FN SPECWAVE_INLINE int lowest_one(std::uint64_t bits) {
   return __ffsll(static_cast<long long>(bits)) - 1;
 #else
   return __builtin_ctzll(bits);
+#endif
+}
+
+/// `bits` moved up by one, with the top bit of `from` below them. They are 32 bits, or Simd values of those.
+template <class Word>
+SPECWAVE_FN SPECWAVE_INLINE void shift_in(Word& bits, const Word& from) {
+#ifdef __CUDA_ARCH__
+  bits = __funnelshift_l(from, bits, 1);
+#else
+  bits = bits << 1 | from >> 31;
 #endif
 }
 

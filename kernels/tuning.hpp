@@ -197,7 +197,7 @@ constexpr int job_blocks_per_multiprocessor = 32;
 constexpr Index max_item_scratch_bytes = Index{1} << 30;
 
 /// A long copy passes through two pinned buffers of this size, one of which the host fills while the other crosses.
-constexpr std::size_t copied_piece_bytes = 8 << 20;
+constexpr std::size_t copied_piece_bytes = 32 << 20;
 
 /// Watching for a launch's own word that it is done beats the runtime's notice of its end by a few microseconds, which
 /// matters for this long.

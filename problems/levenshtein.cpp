@@ -2,6 +2,7 @@
 
 #include <specwave/problems/edits/call.hpp>
 #include <specwave/problems/edits/paths.hpp>
+#include <specwave/problems/edits/tuning.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -12,25 +13,71 @@ namespace {
 
 using problems::Detail;
 
-/// Infixes of one target: each query's best over the windows.
-void measure_in_windows(Solver& solver, const PairList& pairs, const Strings& windows, std::span<int> values,
-                        std::span<Columns> columns) {
-  const PairList all{pairs.queries, windows, true, Mode::infix, pairs.most};
-  Buffer<int> found(static_cast<std::size_t>(all.count()));
-  Buffer<Columns> places(columns.empty() ? 0 : found.size());
-  solver.measure(all, Want::least, found, places);
-  std::ranges::fill(values, over_limit);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto query = static_cast<std::size_t>(all.query_of(static_cast<Index>(i)));
-    if (found[i] == over_limit || (values[query] != over_limit && found[i] > values[query])) continue;
-    const bool is_better = std::exchange(values[query], found[i]) != found[i];
-    if (columns.empty()) continue;
-    const auto begin = static_cast<int>(windows.begin(all.target_of(static_cast<Index>(i))));
-    const Columns own{begin + places[i].first, begin + places[i].last};
-    columns[query] =
-        is_better ? own : Columns{std::min(columns[query].first, own.first), std::max(columns[query].last, own.last)};
+/// The best infix of each pair. A lone target is cut into windows, and a long query tried with ever higher limits.
+class Infixes {
+ public:
+  Infixes(Solver& solver, const PairList& pairs, std::span<int> values, std::span<Columns> columns)
+      : solver_(solver), items_(pairs), values_(values), columns_(columns) {
+    if (pairs.targets.count != 1) return;
+    items_.targets = windows_of(pairs.targets.letters, pairs.queries, pairs.most, solver.kernels);
+    items_.is_all = true;
+    windows_ = items_.targets.count;
   }
-}
+
+  void measure() {
+    const bool are_short = std::min(items_.queries.longest() / 2, items_.most) <= strip_letters;
+    if (are_short && windows_ == 1) return solver_.measure(items_, Want::least, values_, columns_);
+    std::ranges::fill(values_, over_limit);
+    are_short ? measure_at_once() : measure_in_rounds();
+  }
+
+ private:
+  void measure_at_once() {
+    Buffer<int> found(static_cast<std::size_t>(items_.count()));
+    Buffer<Columns> places(columns_.empty() ? 0 : found.size());
+    solver_.measure(items_, Want::least, found, places);
+    for (std::size_t i = 0; i < found.size(); ++i)
+      take(static_cast<Index>(i), {found[i], places.empty() ? Columns{} : places[i]});
+  }
+
+  void measure_in_rounds() {
+    std::vector<Index> open(static_cast<std::size_t>(items_.count()));
+    std::iota(open.begin(), open.end(), 0);
+    for (Index limit = tuning::edits::first_infix_limit; !open.empty(); limit *= tuning::edits::infix_limit_growth) {
+      const auto is_last_try = [&](const Task& task) {
+        return limit >= task.most || tuning::edits::infix_limit_growth * limit >= task.rows;
+      };
+      std::vector<Task> tasks;
+      tasks.reserve(open.size());
+      for (const Index item : open) {
+        if (Task& task = tasks.emplace_back(items_[item]); !is_last_try(task)) task.most = static_cast<int>(limit);
+      }
+      const std::vector<Outcome> outcomes = solver_.measure(tasks, Mode::infix, Want::least);
+      for (std::size_t i = 0; i < open.size(); ++i) take(open[i], outcomes[i]);
+      std::erase_if(open,
+                    [&](Index item) { return values_[pair_of(item)] != over_limit || is_last_try(items_[item]); });
+    }
+  }
+
+  std::size_t pair_of(Index item) const { return static_cast<std::size_t>(item / windows_); }
+
+  void take(Index item, const Outcome& outcome) {
+    const std::size_t pair = pair_of(item);
+    if (outcome.value == over_limit || (values_[pair] != over_limit && outcome.value > values_[pair])) return;
+    const bool is_better = std::exchange(values_[pair], outcome.value) != outcome.value;
+    if (columns_.empty()) return;
+    const auto begin = static_cast<int>(windows_ == 1 ? 0 : items_.targets.begin(item % windows_));
+    const Columns own{begin + outcome.columns.first, begin + outcome.columns.last};
+    Columns& all = columns_[pair];
+    all = is_better ? own : Columns{std::min(all.first, own.first), std::max(all.last, own.last)};
+  }
+
+  Solver& solver_;
+  PairList items_;
+  Index windows_ = 1;
+  std::span<int> values_;
+  std::span<Columns> columns_;
+};
 
 /// Looks again only between the first and the last, where those differ.
 void list_all_ends(Solver& solver, const PairList& pairs, std::span<const Columns> columns, Findings& found) {
@@ -56,7 +103,7 @@ void list_all_ends(Solver& solver, const PairList& pairs, std::span<const Column
   for_each_end(solver, parts, pairs.mode, [&](std::size_t i, int column, int /*distance*/) {
     ends.emplace_back(owners[i], parts[i].target + column - pairs[static_cast<Index>(owners[i])].target);
   });
-  std::inplace_merge(ends.begin(), ends.begin() + single, ends.end());
+  std::ranges::inplace_merge(ends, ends.begin() + single);
   found.first_ends.assign(count + 1, 0);
   for (const auto& [owner, end] : ends) {
     ++found.first_ends[owner + 1];
@@ -70,9 +117,8 @@ Findings compare(Solver& solver, const PairList& pairs, const problems::Levensht
   Findings found{.distances = Buffer<int>(count)};
   const bool has_places = options.detail != Detail::distance;
   Buffer<Columns> columns(pairs.mode != Mode::global && (has_places || options.all_ends) ? count : 0);
-  const Strings windows = windows_of(pairs.targets.letters, pairs.queries, pairs.most, solver.kernels);
-  if (pairs.mode == Mode::infix && pairs.targets.count == 1 && windows.count > 1) {
-    measure_in_windows(solver, pairs, windows, found.distances, columns);
+  if (pairs.mode == Mode::infix) {
+    Infixes(solver, pairs, found.distances, columns).measure();
   } else {
     solver.measure(pairs, Want::least, found.distances, columns);
   }

@@ -5,10 +5,9 @@
 #include <specwave/problems/edits/tuning.hpp>
 
 #include <algorithm>
-#include <cstring>
+#include <iterator>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
 namespace specwave::problems {
@@ -35,34 +34,84 @@ struct Hit {
   Index end() const { return part.target + part.columns; }
 };
 
-/// The hits that end after `skipped` letters. A first pass says where in each window there are any.
-std::vector<Hit> hits_in(edits::Solver& solver, const edits::PairList& pairs, Index skipped) {
+/// The stretch of a window in which a pattern has hits.
+struct Lead {
+  Index window;
+  std::size_t pattern;
+  Part part;
+};
+
+/// In order of their windows.
+std::vector<Lead> find_leads(edits::Solver& solver, const edits::PairList& pairs) {
   Buffer<int> least(static_cast<std::size_t>(pairs.count()));
   Buffer<edits::Columns> columns(least.size());
   solver.measure(pairs, edits::Want::within, least, columns);
-
-  std::vector<Part> parts;
-  std::vector<Index> owners;
+  std::vector<Lead> leads;
   for (std::size_t i = 0; i < least.size(); ++i) {
     if (least[i] == edits::over_limit) continue;
-    const edits::Task task = pairs[static_cast<Index>(i)];
+    const auto pair = static_cast<Index>(i);
+    const edits::Task task = pairs[pair];
     const int before = std::max(columns[i].first - task.rows - task.most, 0);
-    parts.push_back({task.query, task.target + before, task.rows, columns[i].last - before, task.most});
-    owners.push_back(static_cast<Index>(i));
+    leads.push_back({pairs.target_of(pair),
+                     static_cast<std::size_t>(pairs.query_of(pair)),
+                     {task.query, task.target + before, task.rows, columns[i].last - before, task.most}});
   }
+  std::ranges::stable_sort(leads, {}, &Lead::window);
+  return leads;
+}
+
+/// Removes and returns the leads of some whole windows.
+std::span<const Lead> next_group(std::span<const Lead>& leads) {
+  std::size_t count = 0;
+  for (Index ends = 0; count < leads.size() &&
+                       (ends < detail::tuning::edits::chunk_hits || leads[count].window == leads[count - 1].window);
+       ++count)
+    ends += leads[count].part.columns;
+  return std::exchange(leads, leads.subspan(count)).first(count);
+}
+
+/// Those that end after `skipped` letters, in order. A window leaves the ends in its overlap to the one before.
+std::vector<Hit> hits_of(edits::Solver& solver, std::span<const Lead> leads, const edits::Strings& windows,
+                         Index skipped) {
+  std::vector<Part> parts(leads.size());
+  std::ranges::transform(leads, parts.begin(), &Lead::part);
   std::vector<Hit> hits;
   for_each_end(solver, parts, Mode::infix, [&](std::size_t i, int column, int distance) {
-    const Index window = pairs.target_of(owners[i]);
-    const Index end = parts[i].target + column;
-    if (end <= skipped || (window > 0 && end <= pairs.targets.end(window - 1))) return;
-    hits.push_back({{parts[i].query, parts[i].target, parts[i].rows, column, distance},
-                    static_cast<std::size_t>(pairs.query_of(owners[i]))});
+    const auto& [window, pattern, part] = leads[i];
+    const Hit hit{{part.query, part.target, part.rows, column, distance}, pattern};
+    if (hit.end() > skipped && (window == 0 || hit.end() > windows.end(window - 1))) hits.push_back(hit);
   });
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.end(), hit.pattern); });
   return hits;
 }
 
+template <class T>
+Buffer<T> buffer_of(const std::vector<T>& values) {
+  Buffer<T> buffer(values.size());
+  std::ranges::copy(values, buffer.begin());
+  return buffer;
+}
+
 }  // namespace
+
+struct Search::Found {
+  std::vector<Part> parts;
+  std::vector<edits::Edit> paths;
+  std::vector<Hits::Pattern> patterns;
+
+  void append(const Found& more) {
+    for (const Part& part : more.parts) parts.emplace_back(part).first_edit += std::ssize(paths);
+    paths.insert(paths.end(), more.paths.begin(), more.paths.end());
+    patterns.insert(patterns.end(), more.patterns.begin(), more.patterns.end());
+  }
+
+  Hits hits(bool has_paths, Report report) const {
+    edits::Findings found{.distances = Buffer<int>(parts.size()), .parts = buffer_of(parts)};
+    std::ranges::transform(parts, found.distances.begin(), &Part::distance);
+    if (has_paths) found.edits = buffer_of(paths);
+    return {{std::move(found), std::move(report)}, patterns};
+  }
+};
 
 Search::Search(const detail::wave::Side& patterns, const SearchOptions& options, FromSide /*tag*/)
     : options_(options), letter_bytes_(patterns.values().value_bytes) {
@@ -103,7 +152,7 @@ void Search::restart() {
   fed_ = -1;
 }
 
-Hits Search::feed_letters(AnyBackend backend, const Extent& piece) {
+Report Search::feed_letters(AnyBackend backend, const Extent& piece, const TakeHits& take) {
   check(piece);
   if (piece.place == detail::Place::device) refuse("a text that is fed in pieces must lie on the host");
   std::vector<std::byte> joined;
@@ -116,14 +165,22 @@ Hits Search::feed_letters(AnyBackend backend, const Extent& piece) {
     text = {joined.data(), kept + piece.count, letter_bytes_, letter_bytes_, detail::Place::host};
   }
   const Index fed = std::max(fed_, Index{0});
-  Hits hits = find(backend, text, fed - kept, fed_ < 0 ? -1 : kept);
+  Report report = find(backend, text, fed - kept, fed_ < 0 ? -1 : kept,
+                       [&](const Found& found) { take(found.hits(options_.with_paths, {})); });
   const Index tail_bytes = std::min(2 * longest_, text.count) * letter_bytes_;
   tail_.assign(text.first + text.bytes() - tail_bytes, text.first + text.bytes());
   fed_ = fed + piece.count;
-  return hits;
+  return report;
 }
 
-Hits Search::find(AnyBackend backend, const Extent& text, Index origin, Index skipped) const {
+Hits Search::find_all(AnyBackend backend, const Extent& text) const {
+  Found all;
+  Report report = find(backend, text, 0, -1, [&](const Found& found) { all.append(found); });
+  return all.hits(options_.with_paths, std::move(report));
+}
+
+Report Search::find(AnyBackend backend, const Extent& text, Index origin, Index skipped,
+                    const std::function<void(const Found&)>& take) const {
   check(text);
   const bool are_equal = offsets_.back() == longest_ * (std::ssize(offsets_) - 1);
   const edits::Strings patterns{std::ssize(offsets_) - 1, offsets_.back(), are_equal ? nullptr : offsets_.data(),
@@ -132,41 +189,36 @@ Hits Search::find(AnyBackend backend, const Extent& text, Index origin, Index sk
                                detail::Place::host};
   edits::PairList pairs{patterns, {1, text.count, nullptr, text.count}, true, Mode::infix, options_.max_distance};
   const std::size_t strands = options_.both_strands ? 2 : 1;
+  const auto hand_on = [&](edits::Solver& solver, const std::vector<Hit>& hits, Index first) {
+    Found found;
+    for (const Hit& hit : hits) {
+      found.parts.push_back(hit.part);
+      found.patterns.push_back({hit.pattern / strands, hit.pattern % strands == 1});
+    }
+    find_beginnings(solver, found.parts);
+    if (options_.with_paths) std::ranges::copy(trace(solver, found.parts), std::back_inserter(found.paths));
+    for (Part& part : found.parts) part.target += origin + first;
+    take(found);
+  };
 
   Report report;
-  std::vector<Part> parts;
-  std::vector<edits::Edit> paths;
-  std::vector<Hits::Pattern> owners;
+  Index done = skipped;  // from where the CPU goes on if the GPU fails
   edits::run_on(backend, pairs, {pattern_letters, text}, report, [&](edits::Kernels& kernels) {
-    std::tie(parts, paths, owners) = std::tuple<decltype(parts), decltype(paths), decltype(owners)>{};
-    for (Index done = skipped; done < text.count;) {
+    while (done < text.count) {
       const Index first = std::max(done - 2 * longest_, Index{0});
       const Index letters = std::min(text.count - first, detail::tuning::edits::chunk_letters);
       edits::Solver solver(kernels, {pattern_letters, text.slice(first, letters)}, options_.matching);
       pairs.targets = edits::windows_of(letters, patterns, pairs.most, kernels);
-      const std::size_t earlier = parts.size();
-      for (const Hit& hit : hits_in(solver, pairs, done - first)) {
-        parts.push_back(hit.part);
-        owners.push_back({hit.pattern / strands, hit.pattern % strands == 1});
+      const std::vector<Lead> all = find_leads(solver, pairs);
+      for (std::span<const Lead> leads = all; !leads.empty();) {
+        const std::span<const Lead> group = next_group(leads);
+        hand_on(solver, hits_of(solver, group, pairs.targets, done - first), first);
+        done = std::max(done, first + pairs.targets.end(group.back().window));
       }
-      const std::span own = std::span(parts).subspan(earlier);
-      find_beginnings(solver, own);
-      const Buffer<edits::Edit> own_paths = options_.with_paths ? trace(solver, own) : Buffer<edits::Edit>();
-      for (Part& part : own) {
-        part.target += origin + first;
-        part.first_edit += std::ssize(paths);
-      }
-      paths.insert(paths.end(), own_paths.begin(), own_paths.end());
       done = first + letters;
     }
   });
-
-  edits::Findings found{.distances = Buffer<int>(parts.size())};
-  std::ranges::transform(parts, found.distances.begin(), &Part::distance);
-  found.parts = Buffer<Part>(parts.size());
-  std::ranges::copy(parts, found.parts.begin());
-  if (options_.with_paths) std::ranges::copy(paths, found.edits.emplace(paths.size()).begin());
-  return {{std::move(found), std::move(report)}, std::move(owners)};
+  return report;
 }
 
 }  // namespace specwave::problems

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace specwave::problems {
@@ -45,10 +46,13 @@ class Search {
   Search(const Patterns& patterns, const SearchOptions& options)
       : Search(all_pairs(patterns, patterns).queries, options, {}) {}
 
-  /// The hits that end in `piece`, a host range of the patterns' kind of letters. Places count from the first piece.
+  using TakeHits = std::function<void(const Hits&)>;
+
+  /// Hands on the hits that end in `piece`, a host range of the patterns' kind of letters, in groups that bound the
+  /// memory. Places count from the first piece.
   template <class Text>
-  Hits feed(AnyBackend backend, const Text& piece) {
-    return feed_letters(backend, letters_of(piece));
+  Report feed(AnyBackend backend, const Text& piece, const TakeHits& take) {
+    return feed_letters(backend, letters_of(piece), take);
   }
 
   /// Begins another text.
@@ -57,7 +61,7 @@ class Search {
   /// The hits in a whole text, which may lie on the device. It does not disturb one that is being fed.
   template <class Text>
   Hits in(AnyBackend backend, const Text& text) const {
-    return find(backend, letters_of(text), 0, -1);
+    return find_all(backend, letters_of(text));
   }
 
  private:
@@ -72,11 +76,15 @@ class Search {
     return detail::view_of(text).extent;
   }
 
-  Hits feed_letters(AnyBackend backend, const detail::Extent& piece);
+  struct Found;
+
+  Report feed_letters(AnyBackend backend, const detail::Extent& piece, const TakeHits& take);
+  Hits find_all(AnyBackend backend, const detail::Extent& text) const;
   void check(const detail::Extent& text) const;
 
   /// The text's places count from `origin`, and only ends after its first `skipped` letters are hits.
-  Hits find(AnyBackend backend, const detail::Extent& text, Index origin, Index skipped) const;
+  Report find(AnyBackend backend, const detail::Extent& text, Index origin, Index skipped,
+              const std::function<void(const Found&)>& take) const;
 
   SearchOptions options_;
   Index letter_bytes_;

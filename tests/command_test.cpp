@@ -138,6 +138,7 @@ TEST_P(CommandOn, AlignsByOtherScorings) {
   EXPECT_EQ(aligned("TAT", "TGTA", "--costs 1,3,3"), "q t 4 0 4\n");
   EXPECT_EQ(aligned("ACGT", "AT", "--costs 9,2,5 --path"), "q t 4 0 2 1=2I1=\n");
   EXPECT_EQ(aligned("ACGT", "AT", "--costs 9,2,5 -k 3"), "q t * * *\n");
+  EXPECT_EQ(aligned("ACGT", "AT", "--costs 099,05,010 -k 010"), "q t 10 0 2\n");
   EXPECT_EQ(aligned("PPWKWPP", "GWRWG", "--blosum62 --mode local --path"), "q t 24 2 5 1 4 1=1X1=\n");
   EXPECT_EQ(aligned("PPWW", "WWGG", "--blosum62 --mode semi-global"), "q t 22 * 4 * 2\n");
 }
@@ -158,7 +159,9 @@ TEST_P(CommandOn, ReproducesPublishedDistances) {
   ASSERT_FALSE(cases.empty());
   for (const auto& given : cases) {
     const Outcome outcome =
-        run("align '" + folder + '/' + given[0] + "' '" + folder + '/' + given[1] + "' --mode " + given[2] + backend());
+        run((testing::Message() << "align " << fs::path(folder) / given[0] << ' ' << fs::path(folder) / given[1]
+                                << " --mode " << given[2] << backend())
+                .GetString());
     std::string distances;
     for (const auto& row : table_of(outcome.out)) distances += row[2] + ',';
     EXPECT_EQ(distances, given[3] + ',') << given[0] << ' ' << given[2] << outcome.errors;
@@ -174,12 +177,12 @@ TEST_F(Command, PairsRecordsUp) {
   write("none", "");
   EXPECT_EQ(rows("align two two"), "a a 0 0 3\nb b 0 0 3\n");
   EXPECT_EQ(rows("align - one < two"), "a c 0 0 3\nb c 1 0 3\n");
-  EXPECT_EQ(rows("align none one"), "");
+  for (const char* arguments : {"align none one", "align one none --all-pairs", "search one none -k 0"})
+    expect_refusal(arguments, "none, record 1: there is none; the file is empty");
   for (const char* scoring : {"", " --costs 1,1,1"})
     EXPECT_EQ(rows("align two two --all-pairs"s + scoring), "a a 0 0 3\na b 1 0 3\nb a 1 0 3\nb b 0 0 3\n");
   expect_refusal("align two three", "two has 2 records and three has 3 records");
-  for (const char* files : {"three two", "one two", "none two", "one none"})
-    expect_refusal("align "s + files, "--all-pairs");
+  for (const char* files : {"three two", "one two"}) expect_refusal("align "s + files, "--all-pairs");
 }
 
 TEST_F(Command, ReadsFilesAsPeopleSaveThem) {
@@ -187,7 +190,7 @@ TEST_F(Command, ReadsFilesAsPeopleSaveThem) {
   const std::string fasta = ">a note\nACG\nTAC\n>b\n>c\nAC\n";
   const std::string forms[] = {fasta,
                                ">a note\r\nACG\r\nTAC\r\n>b\r\n>c\r\nAC\r\n",
-                               ">a note\rACG\rTAC\r>b\r>c\rAC",
+                               "> a note\rACG\rTAC\r>b\r>c\rAC",
                                "\xEF\xBB\xBF\n\n>a\tnote\n\nacg \n\tT AC\n\n>b\n\n>c\nac",
                                "@a\nACG\nTAC\n+a\n@II\n+>I\n@b\n\n+\n\n\n@c\nAC\n+\nII",
                                "@a\r\nACGTAC\r\n+\r\nIIIIII\r\n@b\r\n\r\n+\r\n\r\n@c\r\nAC\r\n+\r\nII\r\n",
@@ -230,6 +233,8 @@ TEST_F(Command, NamesTheFileAndRecordOfEachFault) {
   expect_refusal("align missing t", "missing: No such file");
   expect_refusal("align . t", ".: Is a directory");
   expect_refusal("align t t >/dev/full", "standard output, from query t on: No space left");
+  write("q", ">a\nAC-T\n");
+  expect_refusal("align q t --blosum62", "q, record 1 (a): it has gaps");
   write("q", ">a\nAC\n>b\nPEPTIDE\n>c\n");
   expect_refusal("align q t --iupac", "q, record 2 (b): 'P' is no IUPAC");
   expect_refusal("search q t -k 1 --both-strands", "q, record 2 (b): the pattern has no other strand");

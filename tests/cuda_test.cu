@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <numeric>
 #include <span>
 
 namespace test {
@@ -285,4 +286,30 @@ TEST(AutoUnderNvcc, FallsBackWithoutADevice) {
 }
 
 }  // namespace
+struct Square {
+  int* values;
+
+  SPECWAVE_FN unsigned operator()(Index item, std::byte* /*scratch*/) const {
+    values[item] = values[item] % 1000 * (values[item] % 1000);
+    return item == 12'345 ? 4 : (item % 2 == 0 ? 1 : 0);
+  }
+};
+
+using CudaItems = GpuTest;
+
+/// The copies cross in three pieces.
+TEST_F(CudaItems, ValuesAreSentWorkedOnAndFetched) {
+  std::vector<int> values(20'000'003);
+  std::iota(values.begin(), values.end(), 0);
+  int* const memory = specwave::borrow<int>(shared_gpu(), values.size(), 3).data();
+  specwave::send<int>(shared_gpu(), values, memory);
+  EXPECT_EQ(specwave::for_each(shared_gpu(), std::ssize(values), {.returns_flags = true}, Square{memory}).flags, 5);
+  std::vector<int> got(values.size());
+  specwave::fetch<int>(shared_gpu(), memory, got);
+  specwave::Cpu cpu;
+  EXPECT_EQ(specwave::for_each(cpu, std::ssize(values), {}, Square{values.data()}).flags, 5);
+  EXPECT_EQ(values[1999], 999 * 999);
+  EXPECT_TRUE(got == values);
+}
+
 }  // namespace test

@@ -88,6 +88,22 @@ class Levenshtein : public OnEither {
     made.targets.push_back(target);
   }
 
+  static void expect_match(const Case& given, const Matches& got, std::size_t i, const Letters& query,
+                           const Letters& target, Expected& expected) {
+    ASSERT_EQ(got.distance(i), expected.distance);
+    if (given.options.all_ends) {
+      ASSERT_THAT(got.all_ends(i), ElementsAreArray(expected.ends));
+    }
+    if (!expected.distance || given.options.detail == Detail::distance) return;
+    ASSERT_EQ(got.begin(i), expected.begin);
+    ASSERT_EQ(got.end(i), expected.ends[0]);
+    if (given.options.detail != Detail::path) return;
+    const Letters part(target.begin() + got.begin(i), target.begin() + got.end(i));
+    ASSERT_TRUE(given.alphabet.replays(got.cigar(i), query, part, expected.distance.value_or(0)));
+    if (!expected.cigar) expected.cigar = got.cigar(i);
+    ASSERT_TRUE(got.cigar(i) == expected.cigar);
+  }
+
   static void expect(const Case& given, decltype(by_matrix)& solve, bool as_code_points = false) {
     const std::size_t count = given.queries.size() * (given.is_all ? given.targets.size() : 1);
     const auto query = [&](std::size_t i) -> const Letters& {
@@ -103,19 +119,7 @@ class Levenshtein : public OnEither {
         SCOPED_TRACE(testing::Message() << "pair " << i << " of " << count << ", " << query(i).size() << " x "
                                         << target(i).size() << ", mode " << static_cast<int>(given.options.mode) << '\n'
                                         << got.report);
-        Expected& expected = all[i];
-        ASSERT_EQ(got.distance(i), expected.distance);
-        if (given.options.all_ends) {
-          ASSERT_THAT(got.all_ends(i), ElementsAreArray(expected.ends));
-        }
-        if (!expected.distance || given.options.detail == Detail::distance) continue;
-        ASSERT_EQ(got.begin(i), expected.begin);
-        ASSERT_EQ(got.end(i), expected.ends[0]);
-        if (given.options.detail != Detail::path) continue;
-        const Letters part(target(i).begin() + got.begin(i), target(i).begin() + got.end(i));
-        ASSERT_TRUE(given.alphabet.replays(got.cigar(i), query(i), part, *expected.distance));
-        if (!expected.cigar) expected.cigar = got.cigar(i);
-        ASSERT_TRUE(got.cigar(i) == expected.cigar);
+        ASSERT_NO_FATAL_FAILURE(expect_match(given, got, i, query(i), target(i), all[i]));
       }
     };
     const auto run = [&](problems::AnyBackend backend, const auto& queries, const auto& targets) {
@@ -221,6 +225,24 @@ TEST_P(Levenshtein, ShortQueriesInOneLongTarget) {
           made.alphabet.edited(draw, target.substr(place, static_cast<std::size_t>(draw.length(150))), 0.1F));
     }
     expect(made, by_matrix);
+  });
+}
+
+TEST_P(Levenshtein, LongQueriesInOneLongerTarget) {
+  for_seeds(12, [](Draw& draw) {
+    Case made;
+    made.alphabet.letters = U"ACGT";
+    made.is_all = true;
+    made.options = draw_options(draw, made.alphabet, 600);
+    made.options.mode = Mode::infix;
+    Letters& target = made.targets.emplace_back(made.alphabet.random(draw, 30'000 + draw.rows(100'000)));
+    for (Index count = 1 + draw.length(4); count > 0; --count) {
+      const Letters& query = made.queries.emplace_back(made.alphabet.random(draw, 330 + draw.rows(3000)));
+      const Letters copy = made.alphabet.edited(draw, query, draw.one_of({0, 0.01F, 0.1F, 0.3F}));
+      for (int copies = draw.below(3); copies > 0; --copies)
+        target.insert(static_cast<std::size_t>(draw.below(static_cast<int>(target.size()))), copy);
+    }
+    expect(made, by_edlib);
   });
 }
 

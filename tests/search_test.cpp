@@ -38,8 +38,8 @@ struct Case {
     options = {draw.length(8), has_strands && draw.one_in(2), draw.one_in(2), alphabet.matching};
     const Index common_length = draw.one_in(2) ? 8 + draw.length(70) : 0;
     for (Index count = draw.length(5); count > 0; --count) {
-      const Letters& pattern =
-          patterns.emplace_back(alphabet.random(draw, common_length > 0 ? common_length : 1 + draw.rows(200)));
+      const Letters& pattern = patterns.emplace_back(
+          alphabet.random(draw, common_length > 0 ? common_length : 1 + draw.rows(draw.one_in(4) ? 700 : 200)));
       for (Index copies = draw.length(30); copies > 0; --copies) {
         const auto place =
             static_cast<std::size_t>(draw.one_in(10) ? 0 : draw.below(static_cast<int>(text.size()) + 1));
@@ -101,7 +101,7 @@ TEST_P(Search, WholeOrInPiecesItAgreesWithTheMatrix) {
         std::span<const Letter> rest = text;
         do {
           const std::size_t length = std::min(rest.size(), static_cast<std::size_t>(draw.length(8000)));
-          given.add(search.feed(backend, rest.first(length)), got);
+          search.feed(backend, rest.first(length), [&](const Hits& hits) { given.add(hits, got); });
           rest = rest.subspan(length);
         } while (!rest.empty());
         EXPECT_EQ(got, expected) << "in pieces";
@@ -121,6 +121,21 @@ TEST_P(Search, FindsMoreThanTheBestHit) {
     std::vector<std::pair<Index, int>> got;
     for (std::size_t i = 0; i < hits.size(); ++i) got.emplace_back(hits.end(i), hits.distance(i).value_or(-1));
     EXPECT_THAT(got, testing::ElementsAre(std::pair(4, 1), std::pair(9, 1), std::pair(10, 0)));
+  });
+}
+
+TEST_P(Search, DenseHitsComeInBoundedGroups) {
+  const std::string text(1'200'000, 'A');
+  for_each_backend([&](problems::AnyBackend backend) {
+    Index end = 4;
+    bool is_in_order = true;
+    problems::Search("AAAA"sv, {}).feed(backend, text, [&](const Hits& hits) {
+      EXPECT_LT(hits.size(), text.size() / 3);
+      for (std::size_t i = 0; i < hits.size(); ++i, ++end)
+        is_in_order = is_in_order && hits.end(i) == end && hits.begin(i) == end - 4;
+    });
+    EXPECT_TRUE(is_in_order);
+    EXPECT_EQ(end, std::ssize(text) + 1);
   });
 }
 

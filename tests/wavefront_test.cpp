@@ -96,4 +96,39 @@ TEST(AutoWavefront, SaysWhyItStaysOnTheCpu) {
 }
 
 }  // namespace
+/// Any wrong neighbour, score or border changes a cell.
+struct ScoredScramble {
+  std::uint16_t scores;  ///< a mask: with few there are many ties
+
+  std::uint16_t operator()(std::uint16_t above, std::uint16_t left, std::uint16_t diagonal, std::int8_t pair) const {
+    const auto sum = static_cast<std::uint16_t>((above * 3 + left * 5 + diagonal * 7 + pair) & 0x7FFF);
+    return static_cast<std::uint16_t>(sum * 40'503U ^ sum >> 7);
+  }
+  static std::uint16_t border(int row, int column) { return static_cast<std::uint16_t>(row * 100 + column); }
+  std::uint16_t score(std::uint16_t cell) const { return cell & scores; }
+};
+
+TEST(Wavefront, StripesOfScoredGridsHaveThePlainLoopsCells) {
+  for (int seed = 0; seed < cases(40); ++seed) {
+    Draw draw(seed);
+    const ScoredScramble scramble{static_cast<std::uint16_t>(draw.one_of({0, 3, 4095, 65535}))};
+    const auto letter = [&] { return static_cast<char>('A' + draw.below(26)); };
+    const auto a = draw.values(40 + draw.rows(2400), letter);
+    const auto b = draw.values(40 + draw.rows(2400), letter);
+    const auto expect_as_serial = [&](auto want, const auto& is_same) {
+      const auto grids = scored(specwave::against(a, b), problems::blosum62());
+      const auto expected = specwave::wavefront(specwave::Serial{}, scramble, grids, want).value;
+      for_each_cpu([&](specwave::Cpu& cpu) {
+        EXPECT_TRUE(is_same(specwave::wavefront(cpu, scramble, grids, want).value, expected)) << "seed " << seed;
+      });
+    };
+    expect_as_serial(specwave::with_last_row(specwave::best_cell), [](const auto& got, const auto& expected) {
+      return is_same_find(got.found, expected.found) && same(got.last_row, expected.last_row);
+    });
+    expect_as_serial(specwave::last_cell, is_same_find<std::uint16_t>);
+    expect_as_serial(specwave::best_edge_cell, is_same_find<std::uint16_t>);
+    expect_as_serial(specwave::last_column, same<specwave::Buffer<std::uint16_t>>);
+  }
+}
+
 }  // namespace test

@@ -109,13 +109,14 @@ float Machine::span(const Region& region, int rows) const {
 }
 
 Capacity Machine::capacity(const Region& region) const {
+  const bool has_heavy_steps = !is_cpu && rows_per_lane == 1;
   const float row_time = span(region, region.rows()) / static_cast<float>(region.rows());
   const float row_cost =
-      overlap(region) * busy_step_time / step_time * (is_cpu || rows_per_lane == 1 ? 1 : tuned::gpu_block_work_cost);
+      overlap(region) * busy_step_time / step_time * (is_cpu || has_heavy_steps ? 1 : tuned::gpu_block_work_cost);
   const Index tile_rows = round_up(ceil_div(region.width(), tuned::checkpoints_per_width), strip_rows);
   return {.lanes = workers,
           .row_cost = row_cost,
-          .least_row_cost = std::min(row_cost, tuned::block_row_cost),
+          .least_row_cost = std::min(row_cost, has_heavy_steps ? 1 : tuned::block_row_cost),
           .pass_cost = pass_time / row_time,
           .max_waves = is_cpu && workers > 1 ? tuning::cpu::max_waves : 1,
           .tile_rows = tile_rows,

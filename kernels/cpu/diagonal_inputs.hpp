@@ -1,8 +1,8 @@
-// Lays out a strip's inputs so that those of an anti-diagonal lie side by side.
+// Lays out a strip's inputs so that those of one step lie side by side.
 //
-// Row i of the strip meets its column d - i on diagonal d. Both kinds `begin` a strip, `prepare` a chunk of diagonals
-// for the rows from `first` to `last`, and `compute` a lane of a group of rows at a diagonal's `place`. Rows and
-// columns beyond the strip repeat its nearest.
+// A step is an anti-diagonal, on which row i of the strip meets its column d - i; or for stripes, a column for each
+// lane. Both kinds `begin` a strip, `prepare` a chunk of steps for the slots from `first` to `last`, and `compute` a
+// lane of a group of slots at a step's `place`. Rows and columns beyond the strip repeat its nearest.
 #pragma once
 
 #include <specwave/kernels/config.hpp>

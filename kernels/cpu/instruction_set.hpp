@@ -33,7 +33,8 @@ namespace detail::cpu {
 //
 // Before 12.3, g++ fuses neighbouring a * b - c and d * e + f when it vectorises them, even without contraction (GCC
 // bug 107647). There, kernels vectorise nothing but the loops over lanes, in which neighbours all do the same. Two of
-// those that were jammed into one would no longer count.
+// those that were jammed into one would no longer count. A loop that copies lanes must not become a memcpy either,
+// which moves narrower pieces than the next loop loads.
 #if !defined(__clang__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
 #define SPECWAVE_VECTORISER_FUSES
 #define SPECWAVE_KERNEL                                                                     \

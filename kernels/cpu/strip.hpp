@@ -1,4 +1,4 @@
-// Computes a strip of a wavefront: along its anti-diagonals in SIMD lanes, or cell by cell.
+// Computes a strip of a wavefront: in SIMD lanes, along its anti-diagonals or in stripes; or cell by cell.
 #pragma once
 
 #include <specwave/kernels/config.hpp>

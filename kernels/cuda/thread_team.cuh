@@ -96,6 +96,8 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
         });
       }
       const int rows = rows_from(run, row, output_rows);
+      if (restarts_by_marks() && rows > 0)
+        run.restarts = run.marks.take(loop_.segments.batch, run.first_row + row, static_cast<unsigned>(rows));
       compute(carried, run, row, rows);
       if (run.store) store(run, row, rows);
       __syncwarp();
@@ -205,7 +207,7 @@ class ThreadTeam<LoopType, Source<kZipped, Sources...>, Sink> {
         return static_cast<int>(std::min<Index>(run.cursor.stop - run.first_row - row, output_rows + 1));
       };
       const Batch& batch = loop_.segments.batch;
-      if (restarts_by_marks() && rows > 0) run.restarts = run.marks.take(batch, run.first_row + row, rows);
+
       int stop = next_stop();
 #pragma unroll 1
       for (int until = unrolled_rows; any_lane(done < rows); until += unrolled_rows) {

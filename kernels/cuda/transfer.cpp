@@ -53,8 +53,9 @@ bool crosses_whole(std::span<const std::byte> host) {
 /// The bytes of `host` from `first` on, and the pinned memory that they pass through.
 std::pair<Extent, Extent> piece_of(Device& device, std::span<const std::byte> host, std::size_t first) {
   const auto bytes = static_cast<Index>(std::min(piece_bytes, host.size() - first));
-  return {Extent::of(&host[first], bytes),
-          Extent::of(device.reserve(Area::pinned_bulk, first / piece_bytes % 2, piece_bytes), bytes)};
+  return {
+      Extent::of(&host[first], bytes),
+      Extent::of(device.reserve(Area::pinned_bulk, first / piece_bytes % 2, static_cast<std::size_t>(bytes)), bytes)};
 }
 
 }  // namespace
@@ -82,15 +83,16 @@ void copy_to_host(Device& device, const std::byte* from, std::span<std::byte> to
     device.copy(Queue::work, to.data(), from, to.size());
     return device.wait(Queue::work);
   }
-  std::pair<Extent, Extent> last;
-  for (std::size_t first = 0; first < to.size(); first += piece_bytes) {
-    const auto [piece, pinned] = piece_of(device, to, first);
-    device.copy(Queue::work, pinned.first, from + first, bytes_of(piece));
-    if (first > 0) copy_on_host(last.first, last.second);
+  device.copy(Queue::work, piece_of(device, to, 0).second.first, from, std::min(piece_bytes, to.size()));
+  for (std::size_t first = 0, next = piece_bytes; first < to.size(); first = next, next += piece_bytes) {
     device.wait(Queue::work);
-    last = {piece, pinned};
+    if (next < to.size()) {
+      const Extent pinned = piece_of(device, to, next).second;
+      device.copy(Queue::work, pinned.first, from + next, bytes_of(pinned));
+    }
+    const auto [piece, pinned] = piece_of(device, to, first);
+    copy_on_host(piece, pinned);
   }
-  copy_on_host(last.first, last.second);
 }
 
 Transfer::~Transfer() {

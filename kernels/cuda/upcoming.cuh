@@ -60,7 +60,7 @@ class UpcomingMarks {
   }
 
   /// Bit i says whether a series ends with row `first + i`, for the next `rows` rows, which are at most 64.
-  __device__ SPECWAVE_INLINE std::uint64_t take(const Batch& batch, Index first, int rows) {
+  __device__ SPECWAVE_INLINE std::uint64_t take(const Batch& batch, Index first, unsigned rows) {
     const auto stride = static_cast<unsigned>(batch.offsets.stride);
     const auto origin = static_cast<unsigned>(batch.first_offset) * stride + static_cast<unsigned>(first) + 1;
     std::uint64_t marks = 0;
@@ -69,7 +69,7 @@ class UpcomingMarks {
       SPECWAVE_UNROLL
       for (const unsigned end : ends_) {
         const unsigned row = end * stride - origin;
-        if (row >= static_cast<unsigned>(rows)) continue;
+        if (row >= rows) continue;
         marks |= std::uint64_t{1} << row;
         ++passed;
       }

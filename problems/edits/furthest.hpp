@@ -90,10 +90,10 @@ class Furthest {
   /// The diagonals from which the rest of `most` edits can reach the end.
   SPECWAVE_FN SPECWAVE_INLINE int low(int edits) const {
     // As a maximum of three it would meet the fault of ptxas that docs/solving.md describes.
-    return -std::min(std::min(edits, rows_), rows_ - columns_ + (most_ - edits));
+    return -std::min({edits, rows_, rows_ - columns_ + (most_ - edits)});
   }
   SPECWAVE_FN SPECWAVE_INLINE int high(int edits) const {
-    return std::min(std::min(edits, columns_), columns_ - rows_ + (most_ - edits));
+    return std::min({edits, columns_, columns_ - rows_ + (most_ - edits)});
   }
 
   /// It is indexed by diagonal.
@@ -103,8 +103,8 @@ class Furthest {
                                     unreached_diagonals - low(edits)) *
         sizeof(int);
     // As an integer, since diagonal 0 may lie outside the memory.
-    return reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(memory_) +
-                                  bytes);  // NOLINT(performance-no-int-to-ptr)
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(memory_) + bytes;
+    return reinterpret_cast<int*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
   SPECWAVE_FN SPECWAVE_INLINE static int after_edit(const int* before, Index diagonal) {
@@ -165,18 +165,43 @@ struct TraceParts {
   const Part* parts;
   Edit* edits;
 
+  /// Such a part's path is plain, however long it is.
+  SPECWAVE_FN static bool is_thin(const Part& part) {
+    return part.distance <= 0 || part.rows <= 1 || part.columns == 0;
+  }
+
   SPECWAVE_FN static Index cells(const Part& part) {
-    return (Index{part.distance} + 1) * diagonals_pitch(part.columns - part.rows, part.distance);
+    return is_thin(part) ? 0 : (Index{part.distance} + 1) * diagonals_pitch(part.columns - part.rows, part.distance);
   }
 
   template <class Matcher = OwnMatcher>
   SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index item, std::byte* scratch) const {
     const Part part = parts[item];
-    if (part.distance <= 0) return 0;
+    if (is_thin(part)) {
+      if (part.distance > 0) trace_thin(Matcher(texts, part), part, edits + part.first_edit);
+      return 0;
+    }
     Furthest<Matcher> furthest(texts, part, part.distance, true, scratch);
     for (int count = 0; count < part.distance; ++count) furthest.advance(count);
     furthest.trace(part.first_row, edits + part.first_edit);
     return 0;
+  }
+
+ private:
+  /// A single row goes with the last column that it matches, or else with the very last.
+  SPECWAVE_FN SPECWAVE_INLINE static void trace_thin(const auto& matcher, const Part& part, Edit* path) {
+    for (int row = 0; row < part.rows && part.columns == 0; ++row)
+      *path++ = Edit(Edit::Kind::insertion, part.first_row + row);
+    int paired = part.columns - part.rows;
+    const bool has_match = part.distance < part.columns;
+    while (has_match && matcher.slide(0, paired) == 0) --paired;
+    for (int column = 0; column < part.columns; ++column) {
+      if (column != paired) {
+        *path++ = Edit(Edit::Kind::deletion, part.first_row + (column > paired ? 1 : 0));
+      } else if (!has_match) {
+        *path++ = Edit(Edit::Kind::substitution, part.first_row);
+      }
+    }
   }
 };
 

@@ -24,22 +24,14 @@ namespace specwave::detail::edits {
 using Job = std::variant<ReadIupac, Pack, GatherTiles, MeasureNear, TraceParts, RunLanes<Letters<2>>,
                          RunLanes<Letters<5>>, RunLanes<Letters<8>>, RunLanes<Letters<21>>, RunLanes<Letters<4, true>>>;
 
-/// What memory on the processor is for. Each use lasts until the next of its kind. The targets' follow the queries'.
-enum class Room {
-  letters,
-  sets = 2,
-  planes = 4,
-  offsets = 6,
-  runs = 8,
-  tiles = 10,
-  items = 12,
-  values,
-  columns,
-  results,
-  first_row
-};
+/// What memory on the processor is for. Each use lasts until the next of its kind and side.
+enum class Room { letters, sets, planes, offsets, runs, tiles, items, values, columns, results, first_row };
 
-constexpr Room of_side(Room room, std::size_t side) { return static_cast<Room>(static_cast<std::size_t>(room) + side); }
+struct Slot {
+  Slot(Room room, std::size_t side = 0) : number(2 * static_cast<std::size_t>(room) + side) {}  // NOLINT(*-explicit-*)
+
+  std::size_t number;
+};
 
 /// A batch of grids for TileRecurrence; the rows come first. Only the offsets lie on the host.
 struct TileGrids {
@@ -62,23 +54,23 @@ class Kernels {
   virtual TileResults run(const TileGrids& grids) = 0;
 
   template <class T>
-  T* room_for(Room room, Index count) {
-    return reinterpret_cast<T*>(reserve(room, static_cast<std::size_t>(count) * sizeof(T)));
+  T* room_for(Slot slot, Index count) {
+    return reinterpret_cast<T*>(reserve(slot, static_cast<std::size_t>(count) * sizeof(T)));
   }
 
   /// Host values where the jobs can read them.
   template <class T>
-  const T* bring(Room room, std::span<const T> values) {
+  const T* bring(Slot slot, std::span<const T> values) {
     if (!is_gpu) return values.data();
-    std::byte* const memory = reserve(room, values.size_bytes());
+    std::byte* const memory = reserve(slot, values.size_bytes());
     send_bytes(std::as_bytes(values), memory);
     return reinterpret_cast<const T*>(memory);
   }
 
   /// Where jobs write these host values, which `collect` then fills.
   template <class T>
-  T* outlet(Room room, std::span<T> values) {
-    return is_gpu && !values.empty() ? room_for<T>(room, std::ssize(values)) : values.data();
+  T* outlet(Slot slot, std::span<T> values) {
+    return is_gpu && !values.empty() ? room_for<T>(slot, std::ssize(values)) : values.data();
   }
 
   template <class T>
@@ -104,8 +96,9 @@ class Kernels {
   Kernels(bool on_gpu, int thread_count, Index lane_count, Report& into)
       : is_gpu(on_gpu), threads(thread_count), lanes(lane_count), report(into) {}
 
+ private:
   virtual Cpu& host() = 0;
-  virtual std::byte* reserve(Room room, std::size_t bytes) = 0;
+  virtual std::byte* reserve(Slot slot, std::size_t bytes) = 0;
   virtual void send_bytes(std::span<const std::byte> from, std::byte* to) = 0;
   virtual void fetch_bytes(const std::byte* from, std::span<std::byte> to) = 0;
 };

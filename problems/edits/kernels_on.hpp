@@ -61,8 +61,8 @@ class KernelsOn final : public Kernels {
     }
   }
 
-  std::byte* reserve(Room room, std::size_t bytes) override {
-    return borrow<std::byte>(backend_, bytes, static_cast<std::size_t>(room)).data();
+  std::byte* reserve(Slot slot, std::size_t bytes) override {
+    return borrow<std::byte>(backend_, bytes, slot.number).data();
   }
 
   void send_bytes(std::span<const std::byte> from, std::byte* to) override {

@@ -45,9 +45,11 @@ struct Lane {
   bool is_live = false;  ///< this try goes on
 
   Diagonals band;
-  Columns seen;     ///< of the last row; they begin with a strip
-  int corner = 0;   ///< the distance at the strip's top left
-  int running = 0;  ///< that along the last row
+  Columns seen;       ///< of the last row; they begin with a strip
+  int corner = 0;     ///< the distance at the strip's top left
+  int running = 0;    ///< that along the last row
+  int followed = 0;   ///< the column up to which that is known
+  int near_rows = 0;  ///< below them no cell of the last edge is within the limit
 
   SPECWAVE_FN SPECWAVE_INLINE void open(const LaneWork& work, const Task& given) {
     task = given;
@@ -66,6 +68,8 @@ struct Lane {
             std::max(band.last_column(task), 1)};
     outcome = {task.rows, work.want == Want::last_row ? seen : Columns{}};
     corner = 0;
+    followed = -1;
+    near_rows = task.rows;
   }
 
   SPECWAVE_FN SPECWAVE_INLINE void end_try(const LaneWork& work) {
@@ -146,15 +150,21 @@ class LaneGroup {
     end_row_ = 0;
     for_each_live([&](int /*number*/, const Lane& lane) SPECWAVE_INLINE_LAMBDA {
       const int rows = lane.task.rows;
-      top = std::min(top, std::clamp(column - lane.band.high, 0, rows - 1) / word_letters);
-      const int needed = round_up(std::max(column + strip_letters - lane.band.low, 1), int{word_letters});
-      end_row_ = std::max(end_row_, column >= lane.seen.first ? rows : std::min(needed, rows));
+      const int first_row = std::clamp(column - lane.band.high, 0, rows - 1);
+      top = std::min(top, first_row / word_letters);
+      const int needed = std::max(std::clamp(column - lane.band.low, 0, lane.near_rows) + strip_letters, first_row + 1);
+      const bool needs_last_row =
+          column >= lane.seen.first && (work_.mode == Mode::global || work_.want == Want::last_row);
+      end_row_ = std::max(end_row_, needs_last_row ? rows : std::min(round_up(needed, int{word_letters}), rows));
     });
     if (top == INT_MAX) return false;
     const int bottom = ceil_div(end_row_, int{word_letters});
     for (; bottom_ < bottom; ++bottom_) edges_[bottom_] = Edge::rising();
     for_each_live([&](int number, Lane& lane) SPECWAVE_INLINE_LAMBDA {
-      if (column == lane.seen.first) lane.running = lane.corner + growth_to(lane.task.rows, number);
+      if (column >= lane.seen.first && lane.task.rows <= end_row_) {
+        if (lane.followed != column) lane.running = lane.corner + growth_to(lane.task.rows, number);
+        lane.followed = column + strip_letters;
+      }
       if (column == lane.seen.first && work_.want == Want::last_row) lane.outcome.value = lane.running;
       lane.corner += growth_to(top * word_letters, number);
     });
@@ -231,7 +241,21 @@ class LaneGroup {
       if (!has_flat_top()) lane.corner += strip_letters;
       if (column >= lane.seen.last) return lane.end_try(work_);
       if (prunes) prune(column, number, lane);
+      if (work_.mode != Mode::global && work_.want != Want::last_row && lane.task.rows > 2 * strip_letters)
+        cut_off(number, lane);
     });
+  }
+
+  /// Where the end is free, all that matters is how far down any cell is still within the limit.
+  SPECWAVE_FN SPECWAVE_INLINE void cut_off(int number, Lane& lane) const {
+    const int limit = work_.want == Want::least ? std::min(lane.limit, lane.outcome.value) : lane.limit;
+    int value = lane.corner;
+    lane.near_rows = (top_ + 1) * word_letters;
+    for (int tile = top_; tile < bottom_; ++tile) {
+      const Deltas edge = of_lane(edges_[tile], number);
+      if (value - count_ones(edge.minus) <= limit) lane.near_rows = (tile + 1) * word_letters;
+      value += total(edge);
+    }
   }
 
   /// Narrows the band by the edge, and ends a try that cannot succeed.

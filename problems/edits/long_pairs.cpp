@@ -146,8 +146,8 @@ class LongPairs {
     }
     for (std::size_t side = 0; side < 2; ++side) {
       const Index tiles = grids.offsets[side].back();
-      Bits* const inputs = kernels_.room_for<Bits>(of_side(Room::tiles, side), tiles * packed.plane_count);
-      const TileRun* const placed = kernels_.bring<TileRun>(of_side(Room::runs, side), runs[side]);
+      Bits* const inputs = kernels_.room_for<Bits>({Room::tiles, side}, tiles * packed.plane_count);
+      const TileRun* const placed = kernels_.bring<TileRun>({Room::runs, side}, runs[side]);
       kernels_.run(GatherTiles{packed.sides[side], packed.plane_count, placed, std::ssize(batch), inputs}, tiles, {5});
       grids.inputs[side] = inputs;
     }
@@ -209,8 +209,14 @@ Outcome outcome_of(const Descent& descent, Mode mode, Want want) {
 
 }  // namespace
 
-bool suits_wavefront(const Task& task, Mode mode) {
-  return task.least(mode) <= task.most && std::min(task.rows, task.columns) > 2 * word_letters;
+bool suits_wavefront(const Kernels& kernels, const Task& task, Mode mode) {
+  if (task.least(mode) > task.most || std::min(task.rows, task.columns) <= 2 * word_letters) return false;
+  if (mode != Mode::infix) return true;
+  // A wavefront computes all rows. A lane goes down only along a match, and computes the triangle above it.
+  const double rows = task.rows;
+  const double cells = rows * std::min<double>(task.columns, task.skew + 2.0 * task.most);
+  const double lead = kernels.is_gpu ? tuned::gpu_wavefront_lead : tuned::cpu_wavefront_lead * kernels.threads;
+  return cells < lead * (rows_near(task) * task.columns + rows * rows / 2);
 }
 
 void run_long_pairs(Solver& solver, std::span<const Task> tasks, Mode mode, Want want, std::span<Outcome> outcomes,

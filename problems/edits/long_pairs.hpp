@@ -8,7 +8,7 @@
 
 namespace specwave::detail::edits {
 
-bool suits_wavefront(const Task& task, Mode mode);
+bool suits_wavefront(const Kernels& kernels, const Task& task, Mode mode);
 
 /// Does what Solver::run_in_lanes does. A narrow band gives a bound on the distance, and that bound the exact band.
 void run_long_pairs(Solver& solver, std::span<const Task> tasks, Mode mode, Want want, std::span<Outcome> outcomes,

@@ -30,10 +30,10 @@ Sides::Sides(Kernels& kernels, const std::array<Extent, 2>& letters, problems::M
     if (!given.is_dense()) refuse("the letters of a sequence must lie side by side, not strided");
     const std::span bytes(reinterpret_cast<const std::uint8_t*>(given.first), static_cast<std::size_t>(given.bytes()));
     Text& text = texts_[side];
-    text = {given.place == Place::host ? kernels.bring(of_side(Room::letters, side), bytes) : bytes.data(), given.count,
+    text = {given.place == Place::host ? kernels.bring({Room::letters, side}, bytes) : bytes.data(), given.count,
             given.value_bytes == 1 ? 0 : 2};
     if (!are_sets_) continue;
-    auto* const sets = kernels.room_for<std::uint8_t>(of_side(Room::sets, side), text.letters);
+    auto* const sets = kernels.room_for<std::uint8_t>({Room::sets, side}, text.letters);
     if (kernels.run(ReadIupac{text, sets}, text.letters, {.returns_flags = true}) != 0)
       refuse_first_non_base(kernels, text, side);
     text = {sets, text.letters, 0};
@@ -54,7 +54,7 @@ unsigned Sides::pack(Alphabet alphabet) {
   unsigned flags = 0;
   for (std::size_t side = 0; side < 2; ++side) {
     const Index pitch = Planes::pitch_for(texts_[side].letters);
-    packed.sides[side] = {kernels_.room_for<Bits>(of_side(Room::planes, side), count * pitch), pitch};
+    packed.sides[side] = {kernels_.room_for<Bits>({Room::planes, side}, count * pitch), pitch};
     flags |= kernels_.run(Pack{texts_[side], packed.sides[side], alphabet == Alphabet::acgt ? 1 : 0, count}, pitch,
                           {.nanoseconds = 1.0 * count, .returns_flags = alphabet == Alphabet::acgt});
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <climits>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace {
 /// Whether the part is traced as it is. This is no tuning: it decides which of several best paths is found.
 bool is_leaf(const Part& part) {
   constexpr int most_rows = 1 << 16;
-  return part.distance <= 0 || part.rows <= 1 || part.columns == 0 ||
+  return TraceParts::is_thin(part) ||
          (part.rows <= most_rows && TraceParts::cells(part) <= 2 * (Index{part.rows} + part.columns) + 2048);
 }
 
@@ -75,7 +76,7 @@ struct LeafWork {
   double nanoseconds = 0;
 
   void add(const Part& leaf) {
-    const Index cells = leaf.distance > 0 ? TraceParts::cells(leaf) : 0;
+    const Index cells = TraceParts::cells(leaf);
     most_cells = std::max(most_cells, cells);
     nanoseconds += static_cast<double>(cells) + 0.1 * leaf.rows + 10;
   }
@@ -112,9 +113,9 @@ Buffer<Edit> trace(Solver& solver, std::span<Part> parts) {
   std::vector<Part> leaves;
   if (!are_leaves) {
     for (std::vector<Part> open(parts.begin(), parts.end()); !open.empty();) {
-      const auto first_leaf = std::partition(open.begin(), open.end(), std::not_fn(is_leaf));
-      leaves.insert(leaves.end(), first_leaf, open.end());
-      open = halves_of(solver, {open.begin(), first_leaf});
+      std::ranges::copy_if(open, std::back_inserter(leaves), is_leaf);
+      std::erase_if(open, is_leaf);
+      open = halves_of(solver, open);
     }
     work = {};
     for (const Part& leaf : parts = leaves) work.add(leaf);

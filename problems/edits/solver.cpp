@@ -33,7 +33,7 @@ double Solver::lane_nanoseconds(const Task& task, Mode mode) const {
   const Diagonals band = Diagonals::for_limit(mode, task, task.first_limit_in_lane(mode));
   const double strips =
       std::clamp<double>(static_cast<double>(band.high) - band.low, 0, task.columns) / strip_letters + 1;
-  return (task.rows + word_letters) * strips *
+  return ((mode == Mode::infix ? rows_near(task) : task.rows) + word_letters) * strips *
          (kernels.is_gpu ? tuned::gpu_row_nanoseconds : tuned::cpu_row_nanoseconds);
 }
 
@@ -61,14 +61,14 @@ void Solver::measure(const PairList& pairs, Want want, std::span<int> values, st
     const int edits = MeasureNear::most_edits(Index{longest.rows} + longest.columns);
     const ItemCost cost{20 + 0.5 * longest.rows, 2 * sizeof(int) * static_cast<std::size_t>(diagonals_pitch(0, edits)),
                         true};
-    if (kernels.run(MeasureNear{sides.texts(), pairs, values.data()}, count, cost) == 0)
-      return count_whole_pairs(kernels.report, letters);
+    count_whole_pairs(kernels.report, letters);
+    if (kernels.run(MeasureNear{sides.texts(), pairs, values.data()}, count, cost) == 0) return;
   } else if (suits_lanes_as_listed(pairs)) {
     LaneWork work{.mode = pairs.mode, .want = want, .pairs = pairs};
     if (pairs.queries.offsets != nullptr)
-      work.pairs.queries.offsets = kernels.bring(of_side(Room::offsets, 0), offsets_of(pairs.queries));
+      work.pairs.queries.offsets = kernels.bring({Room::offsets, 0}, offsets_of(pairs.queries));
     if (pairs.targets.offsets != nullptr)
-      work.pairs.targets.offsets = kernels.bring(of_side(Room::offsets, 1), offsets_of(pairs.targets));
+      work.pairs.targets.offsets = kernels.bring({Room::offsets, 1}, offsets_of(pairs.targets));
     count_whole_pairs(kernels.report, letters);
     return launch_lanes(work, count, longest.rows, lane_nanoseconds(longest, pairs.mode), values, columns);
   }
@@ -78,10 +78,7 @@ void Solver::measure(const PairList& pairs, Want want, std::span<int> values, st
     std::vector<std::size_t> places;
     for (Index pair = first; pair < std::min(first + tuned::chunk_pairs, count); ++pair) {
       const auto place = static_cast<std::size_t>(pair);
-      if (tries_near && values[place] > MeasureNear::far) {
-        count_whole_pairs(kernels.report, pairs[pair].rows);
-        continue;
-      }
+      if (tries_near && values[place] > MeasureNear::far) continue;
       tasks.emplace_back(pairs[pair]).expected = tries_near ? MeasureNear::far - values[place] : 0;
       places.push_back(place);
     }
@@ -130,7 +127,7 @@ std::vector<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want wa
   for (; has_wavefront && in_lanes != order.end() && needs_wavefront(in_lanes->first, rest); ++in_lanes)
     rest -= in_lanes->first;
   in_lanes = std::stable_partition(order.begin(), in_lanes,
-                                   [&](const auto& entry) { return suits_wavefront(task_of(entry), mode); });
+                                   [&](const auto& entry) { return suits_wavefront(kernels, task_of(entry), mode); });
 
   std::vector<Task> sorted(tasks.size());
   std::ranges::transform(order, sorted.begin(), task_of);

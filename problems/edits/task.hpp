@@ -80,6 +80,11 @@ struct Diagonals {
   }
 };
 
+/// The rows of a strip that a lane computes for an infix, away from any match. Distances there grow by half a row.
+inline double rows_near(const Task& task) {
+  return std::min<double>(task.rows, 2.0 * task.most + strip_letters + word_letters);
+}
+
 /// What a run wants of each task's last row.
 enum class Want {
   least,     ///< the distance, and unless it is global, the first and last column that has it

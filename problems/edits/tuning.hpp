@@ -41,6 +41,15 @@ constexpr double cpu_least_wavefront_nanoseconds = 40'000;
 constexpr double gpu_least_wavefront_nanoseconds = 700'000;
 constexpr double most_lane_imbalance = 2;
 
+/// How many times faster than one lane a wavefront computes its cells; on a CPU, for each thread.
+constexpr double cpu_wavefront_lead = 5;
+constexpr double gpu_wavefront_lead = 500;
+
+/// A long query is looked for within this limit first, and then within so many times the last. The time follows the
+/// limit.
+constexpr Index first_infix_limit = 64;
+constexpr Index infix_limit_growth = 4;
+
 /// Lanes whose times differ by less than this are not worth sorting.
 constexpr float most_unsorted_spread = 1.25F;
 
@@ -59,6 +68,9 @@ constexpr Index most_window_letters = 1 << 16;
 /// Pairs that are planned at a time, and letters of a text that are searched at a time.
 constexpr Index chunk_pairs = 1 << 20;
 constexpr Index chunk_letters = 1'000'000'000;
+
+/// A search hands on its hits once there may be so many, which take some 100 bytes each.
+constexpr Index chunk_hits = 1 << 18;
 
 /// Cells that a core and a GPU compute in a nanosecond, and what a call on the GPU takes beside them. `Auto` assumes a
 /// band of this share of the letters.

@@ -22,6 +22,11 @@ struct DeltasOf {
   Word minus;
 
   SPECWAVE_FN SPECWAVE_INLINE static DeltasOf rising() { return {~Word{}, Word{}}; }
+
+  SPECWAVE_FN SPECWAVE_INLINE void take_top_of(const DeltasOf& other) {
+    shift_in(plus, other.plus);
+    shift_in(minus, other.minus);
+  }
 };
 using Deltas = DeltasOf<Bits>;
 
@@ -63,14 +68,17 @@ SPECWAVE_FN SPECWAVE_INLINE void step_down(DeltasOf<Word> (&along)[kWords],
     Letters::find_misses(columns[word], letter, misses);
     // A cell is one more than its diagonal neighbour unless it matches, or is reached for less from above or from the
     // left. The sum carries that along for as long as the row above rises.
-    const Word may_grow = misses & ~(minus | carried.minus >> 31);
+    Word from_left{};
+    shift_in(from_left, carried.minus);
+    const Word may_grow = misses & ~(minus | from_left);
     const Word grows = may_grow & ~(((plus & ~may_grow) + plus) ^ plus);
     const DeltasOf<Word> down{minus | (grows & ~plus), plus & ~grows};
-    const DeltasOf<Word> down_before{down.plus << 1 | carried.plus >> 31, down.minus << 1 | carried.minus >> 31};
+    DeltasOf<Word> down_before = down;
+    down_before.take_top_of(carried);
     along[word] = {down_before.minus | (grows & ~down_before.plus), down_before.plus & ~grows};
     carried = down;
   }
-  right = {right.plus << 1 | carried.plus >> 31, right.minus << 1 | carried.minus >> 31};
+  right.take_top_of(carried);
 }
 
 /// Follows `value` along the first `count` differences of a row, and calls `visit(columns passed, value)` wherever it

@@ -94,7 +94,9 @@ Index Alphabet::first_beginning(const Letters& query, const Letters& target, Ind
   const auto before = target.rend() - end;
   const std::vector<int> row = last_row(Letters(query.rbegin(), query.rend()),
                                         Letters(before, before + std::min(end, 2 * std::ssize(query))), Mode::prefix);
-  return end - (row.rend() - std::find(row.rbegin(), row.rend(), distance) - 1);
+  std::size_t columns = row.size() - 1;
+  while (columns > 0 && row[columns] != distance) --columns;
+  return end - static_cast<Index>(columns);
 }
 
 testing::AssertionResult Alphabet::replays(const std::string& cigar, std::u32string_view query,
