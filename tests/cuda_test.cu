@@ -286,6 +286,8 @@ TEST(AutoUnderNvcc, FallsBackWithoutADevice) {
 }
 
 }  // namespace
+namespace {
+
 struct Square {
   int* values;
 
@@ -294,6 +296,8 @@ struct Square {
     return item == 12'345 ? 4 : (item % 2 == 0 ? 1 : 0);
   }
 };
+
+}  // namespace
 
 using CudaItems = GpuTest;
 

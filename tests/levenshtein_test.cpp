@@ -1,6 +1,8 @@
 // Bit-parallel edit distance against a full matrix and against edlib, on both processors.
 #include "support/edits.hpp"
 
+#include <specwave/engine/borrow.hpp>
+
 #include <edlib.h>
 #include <gmock/gmock.h>
 
@@ -299,6 +301,15 @@ TEST_P(Levenshtein, RefusesWhatMakesNoSense) {
     refuses([&] { levenshtein(backend, pair, {.max_distance = 0, .detail = Detail::path}).cigar(0); },
             "over the limit");
   });
+}
+
+TEST(LevenshteinOnCpu, LeavesWhatTheCallerHasBorrowed) {
+  specwave::Cpu cpu;
+  std::vector<std::span<char>> borrowed;
+  for (std::size_t number = 0; number < 64; ++number)
+    std::ranges::fill(borrowed.emplace_back(specwave::borrow<char>(cpu, 1000, number)), 'A');
+  EXPECT_EQ(levenshtein(cpu, against("ACCA"sv, borrowed[0]), {.mode = Mode::infix}).distance(0), 2);
+  for (const std::span<char> letters : borrowed) EXPECT_EQ(std::ranges::count(letters, 'A'), 1000);
 }
 
 TEST(LevenshteinOnAuto, ALittleWorkStaysOnTheCpu) {

@@ -27,8 +27,12 @@ using Job = std::variant<ReadIupac, Pack, GatherTiles, MeasureNear, TraceParts, 
 /// What memory on the processor is for. Each use lasts until the next of its kind and side.
 enum class Room { letters, sets, planes, offsets, runs, tiles, items, values, columns, results, first_row };
 
+/// A number to `borrow`, above those that callers have.
 struct Slot {
-  Slot(Room room, std::size_t side = 0) : number(2 * static_cast<std::size_t>(room) + side) {}  // NOLINT(*-explicit-*)
+  static constexpr std::size_t first = 64;
+
+  // NOLINTNEXTLINE(*-explicit-*)
+  Slot(Room room, std::size_t side = 0) : number(first + 2 * static_cast<std::size_t>(room) + side) {}
 
   std::size_t number;
 };
