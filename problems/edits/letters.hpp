@@ -107,7 +107,8 @@ struct Pack {
     Eight flags{};
     SPECWAVE_UNROLL
     for (int i = 0; i < kEights / kAtOnce; ++i) {
-      memcpy(&letters[i], __builtin_assume_aligned(bytes + i * sizeof(Eight), kAtOnce > 1 ? 1 : 8), sizeof(Eight));
+      const int first_byte = 8 * kAtOnce * i;
+      memcpy(&letters[i], __builtin_assume_aligned(bytes + first_byte, kAtOnce > 1 ? 1 : 8), sizeof(Eight));
       add_flags(letters[i], each_byte, flags);
     }
     for (int plane = 0; plane < plane_count; ++plane) {
