@@ -95,7 +95,6 @@ TEST(AutoWavefront, SaysWhyItStaysOnTheCpu) {
   EXPECT_EQ(report.reason, "the call was not compiled by nvcc");
 }
 
-}  // namespace
 /// Any wrong neighbour, score or border changes a cell.
 struct ScoredScramble {
   std::uint16_t scores;  ///< a mask: with few there are many ties
@@ -131,4 +130,5 @@ TEST(Wavefront, StripesOfScoredGridsHaveThePlainLoopsCells) {
   }
 }
 
+}  // namespace
 }  // namespace test
