@@ -8,6 +8,7 @@
 #include <specwave/engine/proposals.hpp>
 #include <specwave/engine/segments.hpp>
 #include <specwave/engine/tree.hpp>
+#include <specwave/engine/tuning.hpp>
 #include <specwave/engine/twice.hpp>
 #include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/seams.hpp>
@@ -234,13 +235,14 @@ class Proposer<State, Composition<kHasConstantFactor>> {
               {},
               carried_segments<Record>(stage, processor, typeid(Record), stage.repeat(Extent::of(&empty_, 1)), {}),
               {grouping, records}};
-    if (batch.rows > 0) run_beforehand(processor, first, options, report);
 
     Tree<Fold> tree({records.column.data, of_zeros}, batch, grouping,
                     {open.old_values.column<const Open>(), open.new_values.column<Open>(), stage.scratch<Map>(slots)});
-    tree.build(stage, processor);
     auto* const proposals = stage.scratch<State>(slots);
-    processor.for_each(slots, 64, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
+    run_beforehand(processor, first, options, report, [&] {
+      tree.build(stage, processor);
+      processor.for_each(slots, tuning::values_per_applied_map, ApplyMaps<State, Fold>{tree, loop.segments, proposals});
+    });
     loop.seams.proposals = proposals;
   }
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace specwave {
 namespace {
@@ -69,7 +70,7 @@ const std::byte* Cpu::run(const detail::cpu::Kernel& kernel, const Options& opti
   // Blocks that all begin at seams would share a few cache sets. Where seams are sure to work, long blocks need not.
   if (prior.stake > 0 && !detail::is_hand_set(options) &&
       rows / prior.row_multiple / threads() >= detail::tuning::least_seams_for_unaligned_blocks) {
-    prior.row_multiple = 1;
+    prior.forgetting = std::exchange(prior.row_multiple, 1);
   }
   detail::cpu::Executor executor(
       kernel, resources_,

@@ -51,13 +51,13 @@ class Gpu final : public Transfer {
 
   template <class Loop>
   auto run(const Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
-    static_assert(std::is_trivially_destructible_v<Loop>,
-                  "specwave: Cuda copies the step and its guess byte for byte, so they must own no memory");
-    if constexpr (FitsWarp<Loop>) {
-      if (row_model(loop).team_threads == warp_size)
-        return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel);
-    }
-    return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel);
+    return run_and_queue(loop, options, report, is_last_kernel, [] {});
+  }
+
+  /// The next kernels are queued while the loop runs, so the device does not wait for the host between them.
+  template <class Loop, class Next>
+  void run_before(const Loop& loop, const Options& options, Report& report, const Next& next) {
+    run_and_queue(loop, options, report, false, next);
   }
 
   template <class First, class Loop>
@@ -69,7 +69,7 @@ class Gpu final : public Transfer {
   template <class Visit>
   void for_each(Index count, Index /*values_each*/, const Visit& visit) {
     queue(take_upload());
-    launch_job(device_, ForEach<Visit>{count, visit});
+    launch_for_each(device_, count, visit);
   }
 
   template <class Measure>
@@ -114,8 +114,20 @@ class Gpu final : public Transfer {
     }
   }
 
+  template <class Loop>
+  auto run_and_queue(const Loop& loop, const Options& options, Report& report, bool is_last_kernel, const auto& next) {
+    static_assert(std::is_trivially_destructible_v<Loop>,
+                  "specwave: Cuda copies the step and its guess byte for byte, so they must own no memory");
+    if constexpr (FitsWarp<Loop>) {
+      if (row_model(loop).team_threads == warp_size)
+        return run_teams<WarpTeam<Loop>>(loop, options, report, is_last_kernel, next);
+    }
+    return run_teams<ThreadTeam<Loop>>(loop, options, report, is_last_kernel, next);
+  }
+
   template <class Team>
-  auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel) {
+  auto run_teams(const typename Team::Loop& loop, const Options& options, Report& report, bool is_last_kernel,
+                 const auto& next) {
     using Loop = typename Team::Loop;
     using Carried = typename Loop::Carried;
     const auto* kernel = reinterpret_cast<const void*>(solve_kernel<Team>);
@@ -151,6 +163,7 @@ class Gpu final : public Transfer {
     const Stopwatch watch;
     device_.launch(kernel, &launch,
                    {plan.thread_blocks, plan.warps, Team::shared_bytes_per_warp, plan.thread_blocks > 1});
+    next();
     launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete);
     if (!outcome->rounds_exactly) refuse_rounding();
     backend_.tally_turn = outcome->tally_turn;

@@ -133,6 +133,13 @@ class Host final : public HostWorkspace {
     if constexpr (!Loop::has_stops) return kernel.read_state(end);
   }
 
+  /// Solves a loop that prepares the chunk's own. `next()` may use its results, but only through `for_each`.
+  template <class Loop, class Next>
+  void run_before(const Loop& loop, const Options& options, Report& report, const Next& next) {
+    run(loop, options, report, false);
+    next();
+  }
+
   /// Whether `loop`, which does not forget, gains by a `first` that makes it.
   template <class First, class Loop>
   bool gains_by_running_first(const First& first, const Loop& loop) {

@@ -12,12 +12,6 @@
 
 namespace specwave::detail {
 
-/// What earlier windows have shown of the loop. 0 means unknown.
-struct Memory {
-  Index forgetting = 0;  ///< the most rows that a block lately needed to forget its guess
-  Index too_short = 0;   ///< a block length with which a whole window went by without forgetting
-};
-
 /// Costs and credits are in serial rows; a credit is infinite where the caller has waived the budget.
 class Planner {
  public:
@@ -181,6 +175,7 @@ class Planner {
 
   SPECWAVE_FN Index best_warm_up() const {
     if (options_.block_rows || options_.warm_up_rows) return std::min(options_.warm_up_rows.value_or(0), rows_left_);
+    if (forgetting_ == Memory::right_at_once) return 0;
     Index rows = 0;
     if (capacity_.group_lanes > 0) {
       // If nearly all blocks hit, one thread repairs the rest, and the others need not be woken again.

@@ -17,6 +17,15 @@ struct SeriesLengths {
   float least_gain = tuning::min_gain_over_series;  ///< that speculation must promise over running whole series
 };
 
+/// What earlier windows have shown of the loop. 0 means unknown.
+struct Memory {
+  Index forgetting = 0;  ///< the most rows that a block lately needed to forget its guess
+  Index too_short = 0;   ///< a block length with which a whole window went by without forgetting
+
+  /// The `forgetting` of a loop whose guesses are its true states.
+  static constexpr Index right_at_once = 1;
+};
+
 struct Prior {
   Index forgetting = 0;    ///< as Memory has it
   float stake = 0;         ///< credit on top for the first window
@@ -32,7 +41,12 @@ Prior prior_of(const Loop& loop) {
   Prior prior{.series = {batch.count, batch.longest, !batch.offsets}};
   if constexpr (Loop::has_seams) {
     prior.forgetting = prior.row_multiple = loop.seams.grouping.rows();
-    if (Loop::Seams::always_forgets) prior.stake = static_cast<float>(batch.rows);
+    if constexpr (Loop::Seams::always_forgets) {
+      prior.stake = static_cast<float>(batch.rows);
+      const bool begins_at_seams =
+          !batch.before && !batch.offsets && (batch.count == 1 || batch.longest % prior.row_multiple == 0);
+      if (begins_at_seams) prior.forgetting = Memory::right_at_once;
+    }
   } else if constexpr (Loop::Sink::has_sums) {
     prior.row_multiple = Grouping{sum_group_shift}.rows();
   }

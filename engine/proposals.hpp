@@ -34,11 +34,12 @@ class Proposer {
   static void finish(auto&... /*unused*/) {}
 };
 
-/// Runs a loop that only prepares another, and counts its rows as trials.
+/// Runs a loop that only prepares another, and then `next()`. Its rows count as trials.
 template <class Loop>
-void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report) {
+void run_beforehand(auto& processor, const Loop& loop, const Options& options, Report& report, const auto& next) {
+  if (loop.rows() == 0) return next();
   Report own;
-  processor.run(loop, options, own, false);
+  processor.run_before(loop, options, own, next);
   report.add_trial(own.rows_executed);
   report.transfer_time += own.transfer_time;
 }
@@ -78,7 +79,7 @@ class Proposer<State, Tolerance> {
                    {},
                    carried_segments<State>(stage, processor, typeid(Tolerance), starts, {}),
                    {seams_.grouping, loop.seams.proposals}};
-    if (loop.rows() > 0) run_beforehand(processor, restarting, options, report);
+    run_beforehand(processor, restarting, options, report, [] {});
   }
 
   void finish(auto& processor, Report& report) const {
@@ -169,22 +170,23 @@ class Proposer<State, std::array<Candidate, kCount>> {
     const detail::Loop<OnEachState<decltype(loop.step)>, All, NoGuess, typename Loop::Source, NoSink, ManySeries<All>,
                        Restart<All>>
         from_each{{loop.step}, {}, loop.source, {}, {batch, all, all, {}}, {grouping, records}};
+    const auto choose = [&] {
+      using Fold = ComposeCandidates<State, kCount>;
+      const Fold fold{all_, records.column.data};
+      Tree<Fold> tree(fold, batch, grouping, {.prefixes = stage.scratch<typename Fold::Value>(slots)});
+      tree.build(stage, processor);
+      auto* const choices = stage.scratch<std::uint8_t>(slots);
+      processor.for_each(slots, tuning::values_per_choice,
+                         ChooseCandidate<State, kCount>{fold, tree, grouping, loop.segments, choices});
+      loop.seams.choices = choices;
+    };
     try {
-      if (!options.always_speculate && !processor.gains_by_running_first(from_each, loop)) return;
-      run_beforehand(processor, from_each, options, report);
+      if (options.always_speculate || processor.gains_by_running_first(from_each, loop))
+        run_beforehand(processor, from_each, options, report, choose);
     } catch (const CudaError&) {
       throw;
-    } catch (...) {
-      return;
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the loop then runs without them
     }
-
-    using Fold = ComposeCandidates<State, kCount>;
-    const Fold fold{all_, records.column.data};
-    Tree<Fold> tree(fold, batch, grouping, {.prefixes = stage.scratch<typename Fold::Value>(slots)});
-    tree.build(stage, processor);
-    auto* const choices = stage.scratch<std::uint8_t>(slots);
-    processor.for_each(slots, 16, ChooseCandidate<State, kCount>{fold, tree, grouping, loop.segments, choices});
-    loop.seams.choices = choices;
   }
 
   static void finish(auto&... /*unused*/) {}

@@ -208,7 +208,8 @@ class Scheduler {
     if (2 * attempt_.settled_blocks < pass_.window.blocks - 1) return;
     const Index measured = attempt_.rows_since_guess - pass_.window.block_rows + last.longest_met;
     // If every block hit at once, less warm-up might have done too.
-    memory_ = {.forgetting = std::max(last.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured, Index{1})};
+    memory_ = {.forgetting = std::max(last.blocks == 0 && rounds_ == 2 ? measured * 2 / 3 : measured,
+                                      Index{Memory::right_at_once})};
     stretch_ = first_stretch();
   }
 

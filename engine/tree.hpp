@@ -53,7 +53,8 @@ class Tree {
     for (int level = 1; level <= levels_; ++level) {
       const Index count = level == levels_ ? batch_.count : grouping(level).slots(batch_);
       if (level < levels_) nodes_[level] = stage.scratch<Value>(count);
-      processor.for_each(count, grouping(level - 1).slots(batch_) / count, FoldLevel{*this, level});
+      const Index children_each = grouping(level - 1).slots(batch_) / count;
+      processor.for_each(count, children_each * Index{sizeof(Value)}, FoldLevel{*this, level});
     }
   }
 

@@ -126,6 +126,10 @@ constexpr Index max_chunk_scratch_bytes = 512 << 20;
 /// Candidates meet a seam every 256 rows, where it costs a few percent.
 constexpr int candidate_seam_shift = 8;
 
+/// Taking a state down the tree to its seam takes about as long as this many additions.
+constexpr Index values_per_choice = 16;
+constexpr Index values_per_applied_map = 64;
+
 /// With this many seams for each thread, warming up to the next one costs a block of each lane about 3%.
 constexpr Index least_seams_for_unaligned_blocks = 512;
 

@@ -114,7 +114,9 @@ class ScoredInputs {
   }
 
   SPECWAVE_INLINE auto compute(const auto& recurrence, Index place, Index group, int lane, const auto&... cells) const {
-    return recurrence(cells..., scores_[(group & -block) * chunk + (group & (block - 1)) + place + lane]);
+    // With one index into the array, g++ would lose track of what it reads, and keep cells of bytes in memory.
+    const std::int8_t* const scores = scores_ + (group & -block) * chunk + (group & (block - 1)) + place;
+    return recurrence(cells..., scores[lane]);
   }
 
  private:

@@ -20,8 +20,7 @@ struct ForEach {
   Visit visit;
 
   __device__ void run() const {
-    for (Index item = Index{blockIdx.x} * item_threads + threadIdx.x; item < count;
-         item += Index{gridDim.x} * item_threads)
+    for (Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x; item < count; item += Index{gridDim.x} * blockDim.x)
       visit(item);
   }
 };
@@ -51,15 +50,23 @@ __global__ void __launch_bounds__(item_threads) job_kernel(const __grid_constant
   job.run();
 }
 
-/// Queues a ForEach or a MaxOf.
+/// Queues a ForEach or a MaxOf, which needs all of a thread block's `warps`.
 template <class Job>
-void launch_job(Device& device, Job job) {
+void launch_job(Device& device, Job job, int warps = tuning::gpu::warps_per_thread_block) {
   if (job.count == 0) return;
   const Index thread_blocks =
-      std::min<Index>(ceil_div<Index>(job.count, item_threads),
+      std::min<Index>(ceil_div<Index>(job.count, warps * warp_size),
                       Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors());
   device.launch(reinterpret_cast<const void*>(job_kernel<Job>), &job,
-                {static_cast<int>(thread_blocks), tuning::gpu::warps_per_thread_block, 0, false});
+                {static_cast<int>(thread_blocks), warps, 0, false});
+}
+
+/// A few items are spread over many multiprocessors, each of which takes scattered loads one at a time.
+template <class Visit>
+void launch_for_each(Device& device, Index count, const Visit& visit) {
+  const Index warps = ceil_div(count, Index{warp_size} * device.multiprocessors());
+  launch_job(device, ForEach<Visit>{count, visit},
+             static_cast<int>(std::min<Index>(warps, tuning::gpu::warps_per_thread_block)));
 }
 
 }  // namespace specwave::detail::gpu

@@ -37,7 +37,8 @@ struct PairedInputs {
 };
 
 /// Gives it their score. Each lane has a copy of the table in its own bank of shared memory, so no two ever collide,
-/// and a score's address is the sum of one part for the row and one for the column.
+/// and a score's address is the sum of one part for the row and one for the column. The column's includes the table's
+/// own address: a sum of three would need the unit that does all maxima.
 template <class Sweep>
 class ScoredInputs {
  public:
@@ -53,11 +54,15 @@ class ScoredInputs {
   }
 
   __device__ int of_row(auto letter) const { return row_part(table_.code(static_cast<unsigned char>(letter))); }
-  __device__ int of_column(auto letter) const { return column_part(table_.code(static_cast<unsigned char>(letter))); }
+  __device__ int of_column(auto letter) const {
+    return static_cast<int>(
+        __cvta_generic_to_shared(copies() + column_part(table_.code(static_cast<unsigned char>(letter)))));
+  }
 
   __device__ SPECWAVE_INLINE static auto compute(const typename Sweep::Recurrence& recurrence, int row, int column,
                                                  const auto&... cells) {
-    return recurrence(cells..., copies()[row + column]);
+    const void* const score = __cvta_shared_to_generic(static_cast<unsigned>(row + column));
+    return recurrence(cells..., *static_cast<const std::int8_t*>(score));
   }
 
  private:
@@ -145,10 +150,13 @@ class WarpStrip {
 
       if (needs_care(begin, end)) {
 #pragma unroll 1
-        for (int step = begin; step < end; ++step) advance<true>(step);
-      } else {
+        for (int step = begin; step < end; ++step) advance<Pace::careful>(step);
+      } else if (has_full_pace && warp_size <= begin && begin + chunk <= steps - bottom_lane_) {
 #pragma unroll 2
-        for (int step = begin; step < end; ++step) advance<false>(step);
+        for (int step = begin; step < begin + chunk; ++step) advance<Pace::full>(step);
+      } else {
+#pragma unroll(has_full_pace ? 1 : 2)
+        for (int step = begin; step < end; ++step) advance<Pace::plain>(step);
       }
       __syncwarp();
 
@@ -162,6 +170,11 @@ class WarpStrip {
   }
 
  private:
+  /// At full pace every lane has a column, so none needs a branch around its cells, nor copies of them after it. Lanes
+  /// below the strip then run too, for nothing.
+  enum class Pace { careful, plain, full };
+  static constexpr bool has_full_pace = kRows > tuning::wave::gpu_few_rows(Sweep::kind);
+
   /// Whether these steps meet the edge of the band, or cells that matter other than the last of the last lane.
   __device__ SPECWAVE_INLINE bool needs_care(int begin, int end) const {
     const int lowest = first_column_ + begin - bottom_lane_ - strip_.bottom;
@@ -172,30 +185,33 @@ class WarpStrip {
            (strip_.needs_bottom() && (strip_.bottom - strip_.top) % kRows != 0);
   }
 
-  template <bool kTakesCare>
+  template <Pace kPace>
   __device__ SPECWAVE_INLINE void advance(int step) {
+    constexpr bool takes_care = kPace == Pace::careful;
     Cell above = cub::ShuffleUp<warp_size>(cells_[kRows - 1], 1, 0, whole_warp);
     if (this_lane() == 0) above = shared_.tops[step % chunk];
     Cell diagonal = corner_;
     corner_ = above;
+    if constexpr (Sweep::seeks_best)
+      bar_ = std::max(strip_.summary.score, cub::ShuffleUp<warp_size>(bar_, 1, 0, whole_warp));
     const auto own_step = static_cast<unsigned>(step - this_lane());
-    if (own_step >= own_columns_) return;  // also before the lane's first column, where it has wrapped
+    if (kPace != Pace::full && own_step >= own_columns_) return;  // before the first column it has wrapped
 
     const int column = first_column_ + static_cast<int>(own_step);
     const auto column_value = shared_.columns[own_step % (2 * warp_size)];
     SPECWAVE_UNROLL
     for (int k = 0; k < kRows; ++k) {
       above = Inputs::compute(strip_.recurrence, rows_[k], column_value, above, cells_[k], diagonal);
-      if constexpr (kTakesCare && wave::HasOutside<typename Sweep::Recurrence>) {
+      if constexpr (takes_care && wave::HasOutside<typename Sweep::Recurrence>) {
         if (!strip_.region.is_in_band(first_row_ + k, column)) above = strip_.outside();
       }
       diagonal = cells_[k];
       cells_[k] = above;
     }
     if (this_lane() == bottom_lane_)
-      shared_.bottoms[step % chunk] = kTakesCare ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
-    if constexpr (kTakesCare) show(column);
-    if constexpr (Sweep::seeks_best) seek_best(column, kTakesCare);
+      shared_.bottoms[step % chunk] = takes_care ? cell_in_row(strip_.bottom) : cells_[kRows - 1];
+    if constexpr (takes_care) show(column);
+    if constexpr (Sweep::seeks_best) seek_best(column, takes_care);
   }
 
   /// Registers have no addresses, so this looks at each.
@@ -239,7 +255,7 @@ class WarpStrip {
     }
   }
 
-  /// Looks at the cells only if their peak could beat the best that the warp had found by the last chunk.
+  /// Looks at the cells only if their peak reaches the bar.
   __device__ SPECWAVE_INLINE void seek_best(int column, bool may_leave_band) {
     constexpr int group_rows = std::min(kRows, int{tuning::wave::gpu_rows_per_peak});
     typename Summary::Score peaks[kRows / group_rows];
@@ -254,7 +270,7 @@ class WarpStrip {
       }
       peak = peaks[group] > peak ? peaks[group] : peak;
     }
-    if (peak < strip_.summary.score || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
+    if (peak < bar_ || this_lane() > bottom_lane_ || !strip_.summary.is_beaten_by(peak, first_row_, column)) return;
     has_improved_ = true;
 
     // Few lanes come here at once, so a branch to the peak's group is cheaper than a choice among all cells.
@@ -307,6 +323,11 @@ class WarpStrip {
   int bottom_lane_;
   unsigned own_columns_;
   bool has_improved_ = false;
+
+  /// The best score that the warp had found by the last chunk, or that this lane or one above has found since. It moves
+  /// down as fast as a gap does, so the lanes below a good alignment stay quiet.
+  typename Summary::Score bar_ = Summary::least_score;
+
   typename Inputs::RowValue rows_[kRows];
   Cell cells_[kRows];
   Cell corner_;  ///< above and to the left of the lane's next first cell
