@@ -89,7 +89,8 @@ target_compile_options(specwave PUBLIC
   $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU>>:-Xcompiler=${unroll}>)
 
 if(SPECWAVE_CUDA)
-  target_sources(specwave PRIVATE engine/cuda.cpp engine/launch_plan.cpp kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
+  target_sources(specwave PRIVATE engine/cuda.cpp engine/launch_plan.cpp
+    kernels/cuda/copy.cpp kernels/cuda/device.cpp kernels/cuda/transfer.cpp)
   target_link_libraries(specwave PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>)
 else()
   target_sources(specwave PRIVATE kernels/cuda/no_device.cpp)

@@ -76,7 +76,8 @@ void align_files(const Settings& settings, problems::AnyBackend backend) {
   // Only a global path can grow with the target.
   const bool has_long_paths = settings.needs_path() && settings.mode == Mode::global;
   const Index target_letters =
-      std::min(std::ssize(targets.letters), has_long_paths ? batch_letters : batch_letters / 1024);
+      std::min(std::ssize(targets.letters),
+               has_long_paths ? batch_letters : batch_letters / tuning::least_queries_against_long_target);
 
   // Pages that stay unused cost nothing, and growing would touch each twice.
   Records<Letter> queries(settings);

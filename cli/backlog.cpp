@@ -1,6 +1,7 @@
 #include "backlog.hpp"
 
 #include "error.hpp"
+#include "tuning.hpp"
 
 #include <unistd.h>
 
@@ -9,9 +10,8 @@
 namespace cli {
 
 void Backlog::add(std::string_view line) {
-  constexpr std::size_t most_held_bytes = std::size_t{4} << 20;
   latest_ += line;
-  if (latest_.size() < most_held_bytes) return;
+  if (latest_.size() < tuning::most_backlog_bytes) return;
   if (!earlier_.is_open()) open();
   if (!(earlier_ << latest_ << std::flush)) fail();
   latest_.clear();

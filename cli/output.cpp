@@ -132,12 +132,7 @@ void Output::add_paf(const Row& row, bool has_target_length) {
 }
 
 void Output::count(const specwave::Report& report, Index letters) {
-  specwave::Report all = report;
-  all += report_;
-  all.threads = std::max(all.threads, report_.threads);
-  all.compute_time += report_.compute_time;
-  all.transfer_time += report_.transfer_time;
-  report_ = std::move(all);
+  report_ = specwave::Report(report).after(report_);
   progress_.add(letters);
 }
 

@@ -22,6 +22,13 @@ inline constexpr std::int64_t most_copied_letters = 1 << 26;
 /// A batch of `search` is enough for all cores to share, and little more than is read meanwhile.
 inline constexpr std::int64_t most_search_bytes = 16 << 20;
 
+/// Rows that wait for their record's length go to a temporary file beyond this.
+inline constexpr std::size_t most_backlog_bytes = 4 << 20;
+
+/// Where results do not grow with the target, it counts for at most so small a part of a batch, which then still has
+/// that many queries.
+inline constexpr std::int64_t least_queries_against_long_target = 1024;
+
 /// Each thread that reads ahead takes about 70 MB of address space, which counts under `ulimit -v`.
 inline constexpr std::int64_t least_memory_to_read_ahead = 1 << 30;
 

@@ -61,7 +61,7 @@ Auto::Choice Auto::choose(const detail::cpu::Kernel& kernel, const Question& que
   if (!has_default_floating_point_mode()) return {false, lacks_mode, 0};
 
   History& history = histories_.of(question.loop);
-  const bool is_alike = 4 * std::abs(rows - history.rows) <= rows;
+  const bool is_alike = tuning::rows_per_unlike_row * std::abs(rows - history.rows) <= rows;
   if (!cuda_ || !is_alike || history.calls[0] + history.calls[1] >= tuning::calls_per_history) {
     history = {.rows = rows};
   }

@@ -34,11 +34,8 @@ class Auto {
     return cuda();
   }
 
-  /// Why work that the GPU would finish `gain` nanoseconds sooner has to stay on the CPU, or nothing if it need not.
-  std::string why_stay(double gain);
-
-  /// Returns `run(cuda())` if the GPU is worth that gain and does not fail, and otherwise `run(cpu())`. Before each it
-  /// empties the report and gives the reason. The input must lie on the host.
+  /// Returns `run(cuda())` if the GPU is worth a `gain` in nanoseconds and does not fail, and otherwise `run(cpu())`.
+  /// Before each it empties the report and gives the reason. The input must lie on the host.
   template <class Run>
   auto run_where_it_pays(double gain, Report& report, const Run& run) {
     std::string why = why_stay(gain);
@@ -87,6 +84,9 @@ class Auto {
     std::array<int, 2> calls{};
     std::array<double, 2> row_nanoseconds{};  ///< a moving average
   };
+
+  /// Why work that the GPU would finish `gain` nanoseconds sooner has to stay on the CPU, or nothing if it need not.
+  std::string why_stay(double gain);
 
   /// After a failure the GPU is left alone for some calls, each of which asks once.
   void rest_after(const CudaError& error);

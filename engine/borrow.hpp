@@ -6,13 +6,15 @@
 #include <specwave/engine/cuda.hpp>
 #include <specwave/engine/ranges.hpp>
 #include <specwave/kernels/cpu/memory.hpp>
+#include <specwave/kernels/cuda/copy.hpp>
 #include <specwave/kernels/cuda/device.hpp>
-#include <specwave/kernels/cuda/transfer.hpp>
 #include <specwave/kernels/fields.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <span>
+#include <type_traits>
 
 namespace specwave {
 
@@ -20,6 +22,30 @@ namespace detail {
 
 /// The built-in problems borrow this number and those above.
 constexpr std::size_t first_borrowed_by_problems = 64;
+
+/// If an exception ends its life, frees what a Cuda has lent under the numbers [first, end). A call that failed for
+/// lack of memory may hold most of the device.
+template <class Backend>
+class LoanGuard {
+ public:
+  LoanGuard(Backend& backend, std::size_t first, std::size_t end) : backend_(backend), first_(first), end_(end) {}
+  LoanGuard(const LoanGuard&) = delete;
+  LoanGuard& operator=(const LoanGuard&) = delete;
+
+  ~LoanGuard() {
+    if constexpr (std::is_same_v<Backend, Cuda>) {
+      if (std::uncaught_exceptions() == exceptions_) return;
+      backend_.device().release_buffers(gpu::Device::Area::lent, first_, end_);
+      backend_.device().release_scratch();
+    }
+  }
+
+ private:
+  Backend& backend_;
+  std::size_t first_;
+  std::size_t end_;
+  int exceptions_ = std::uncaught_exceptions();
+};
 
 }  // namespace detail
 

@@ -11,6 +11,10 @@
 
 namespace specwave {
 
+namespace detail::gpu {
+class Gpu;
+}
+
 /// Speculates on the device that is current when it is made. From call to call it keeps its scratch memory, and how
 /// soon each step forgot. It serves one call at a time. Solve with it from a file that nvcc compiles.
 class Cuda {
@@ -26,14 +30,14 @@ class Cuda {
 
   detail::gpu::Device& device() { return *device_; }
 
-  detail::gpu::Experience& experience(const detail::LoopIdentity& loop) { return experience_.of(loop); }
-
-  /// The device memory of a TallyBoard, and its turn.
-  detail::Tally* tallies();
-  int tally_turn = 0;
-
  private:
+  friend class detail::gpu::Gpu;
+
+  /// The device memory of a TallyBoard.
+  detail::Tally* tallies();
+
   detail::Tally* tallies_ = nullptr;
+  int tally_turn_ = 0;
   detail::Lessons<detail::gpu::Experience> experience_;
   std::unique_ptr<detail::gpu::Device> device_;
 };

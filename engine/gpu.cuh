@@ -135,7 +135,7 @@ class Gpu final : public Transfer {
     Prior prior = prior_of(loop);
     if (!options.block_rows && !Loop::has_seams) prior.lead_rows = rows_until_aligned(loop);
     Experience none;
-    Experience& experience = options.block_rows || Loop::has_seams ? none : backend_.experience(identity_of(loop));
+    Experience& experience = options.block_rows || Loop::has_seams ? none : backend_.experience_.of(identity_of(loop));
     const LaunchPlan plan =
         plan_launch(device_, device_.residency(kernel, Team::shared_bytes_per_warp), row_model(loop),
                     {loop.rows(), Team::tile_rows, sizeof(Slot<Carried>)}, options, prior, experience);
@@ -156,7 +156,7 @@ class Gpu final : public Transfer {
                         .rounding = {},
                         .upload = take_upload(),
                         .download = is_last_kernel ? take_download() : KernelCopy{},
-                        .board = {backend_.tallies(), backend_.tally_turn},
+                        .board = {backend_.tallies(), backend_.tally_turn_},
                         .slots = reinterpret_cast<Slot<Carried>*>(device_.reserve(
                             Device::Area::ledger, 0, ledger_bytes(plan.capacity.max_blocks, sizeof(Slot<Carried>)))),
                         .outcome = outcome};
@@ -166,7 +166,7 @@ class Gpu final : public Transfer {
     next();
     launch.download.bytes > 0 ? device_.wait(Device::Queue::work) : device_.wait_for(outcome->is_complete);
     if (!outcome->rounds_exactly) refuse_rounding();
-    backend_.tally_turn = outcome->tally_turn;
+    backend_.tally_turn_ = outcome->tally_turn;
     experience.learn(plan, outcome->counts, outcome->forgetting, watch.nanoseconds());
 
     report += outcome->counts;

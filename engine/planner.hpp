@@ -101,7 +101,8 @@ class Planner {
         std::clamp(rows_left_ / capacity_.lanes / tuning::long_block_rows, Index{1}, capacity_.max_waves);
     Index block_rows = ceil_div(rows_left_, std::min(capacity_.lanes * waves, capacity_.max_blocks));
     const Index aligned = least_common_multiple(series.are_equal ? series.longest : 1, capacity_.tile_rows);
-    if (16 * aligned <= block_rows) {  // as in `best_block_rows`, an odd number is kinder to the caches
+    if (tuning::least_tiles_made_odd * aligned <=
+        block_rows) {  // as in `best_block_rows`, an odd number is kinder to the caches
       block_rows = (ceil_div(block_rows, aligned) | 1) * aligned;
     } else if (series.are_equal) {
       block_rows = round_up(block_rows, 2 * aligned <= block_rows ? aligned : series.longest);
@@ -180,7 +181,7 @@ class Planner {
     if (capacity_.group_lanes > 0) {
       // If nearly all blocks hit, one thread repairs the rest, and the others need not be woken again.
       if (lanes_ > capacity_.group_lanes) rows = forgetting_;
-    } else if (4 * lanes_ <= capacity_.lanes + 4) {
+    } else if (tuning::spare_lanes_per_warmed_block * (lanes_ - 1) <= capacity_.lanes) {
       // Lanes are to spare, so rows cost less than rounds. Stop a little short, so that repairs go on measuring.
       rows = forgetting_ == 0 ? tuning::typical_forgetting_rows
                               : forgetting_ - forgetting_ / tuning::forgetting_rows_per_repaired_row;
@@ -222,7 +223,7 @@ class Planner {
         std::min(std::max(forgetting_ == 0 ? 1 : lane_rows / long_enough, least_waves), capacity_.max_waves);
     const Index tiles = ceil_div(ceil_div(lane_rows, waves), capacity_.tile_rows);
     // An odd number of tiles keeps the lanes from meeting in the same cache sets. Short blocks stay in the cache.
-    return (tiles < 16 ? tiles : tiles | 1) * capacity_.tile_rows;
+    return (tiles < tuning::least_tiles_made_odd ? tiles : tiles | 1) * capacity_.tile_rows;
   }
 
   const Options& options_;

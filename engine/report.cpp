@@ -82,6 +82,15 @@ std::string_view to_string(Backend backend) {
   return "Serial";
 }
 
+Report& Report::after(const Report& earlier) {
+  *this += earlier;
+  threads = std::max(threads, earlier.threads);
+  largest_gap = std::max(largest_gap, earlier.largest_gap);
+  transfer_time += earlier.transfer_time;
+  compute_time += earlier.compute_time;
+  return *this;
+}
+
 std::ostream& operator<<(std::ostream& out, const Report& report) {
   std::ostringstream text;  // leaves the caller's number format alone
   text << std::fixed << std::setprecision(1) << "back end  " << to_string(report.backend) << " (" << report.reason

@@ -29,6 +29,9 @@ struct Report : Counts {
   Seconds compute_time{};   ///< the rest of the call, with launches and waits
 
   Seconds time() const { return transfer_time + compute_time; }
+
+  /// Adds the counts and times of earlier calls. What ran where is still told of this one.
+  Report& after(const Report& earlier);
 };
 
 /// Prints a few aligned lines, with no newline after the last.

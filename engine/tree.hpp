@@ -54,6 +54,7 @@ class Tree {
       const Index count = level == levels_ ? batch_.count : grouping(level).slots(batch_);
       if (level < levels_) nodes_[level] = stage.scratch<Value>(count);
       const Index children_each = grouping(level - 1).slots(batch_) / count;
+      // A combination takes about as long as an addition for each byte.
       processor.for_each(count, children_each * Index{sizeof(Value)}, FoldLevel{*this, level});
     }
   }

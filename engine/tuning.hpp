@@ -58,6 +58,12 @@ constexpr Index least_cautious_rows = 512;
 constexpr Index long_block_rows = 8192;
 constexpr Index block_rows_per_repair_row = 64;
 
+/// From this many tiles on, one more costs a block little.
+constexpr Index least_tiles_made_odd = 16;
+
+/// A GPU with this many lanes for each block is bound by latency, and warm-up costs it less than a round.
+constexpr Index spare_lanes_per_warmed_block = 4;
+
 /// Evenly spaced blocks move a tenth faster on the GPU, which is worth running a part of one series twice if a block
 /// has room for this many.
 constexpr Index block_rows_per_warmed_series = 16;
@@ -167,6 +173,9 @@ constexpr int calls_per_try = 3;
 constexpr double history_weight = 0.25;
 constexpr double history_surprise = 3;
 constexpr int calls_per_history = 256;
+
+/// Calls whose sizes differ by a quarter at most share a history.
+constexpr Index rows_per_unlike_row = 4;
 
 /// A failed try may cost a whole upload, and what caused it, such as another program's memory, tends to last.
 constexpr int calls_after_gpu_failure = 16;

@@ -84,6 +84,10 @@ constexpr double min_nanoseconds_per_thread = 25'000;
 constexpr double pass_nanoseconds = 400;
 constexpr double threaded_pass_nanoseconds = 20'000;
 
+/// A pass tells the time of a row only if it takes this much longer than sorting it out does.
+constexpr double least_serial_timing_nanoseconds = 10 * pass_nanoseconds;
+constexpr float least_passes_in_wave_timing = 4;
+
 /// Several blocks for each lane let fast threads take work from slow ones.
 constexpr Index max_waves = 8;
 

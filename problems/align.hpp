@@ -3,6 +3,7 @@
 
 #include <specwave/problems/alignment.hpp>
 #include <specwave/problems/blosum62.hpp>
+#include <specwave/problems/narrow_first.hpp>
 #include <specwave/specwave.hpp>
 
 #include <algorithm>
@@ -73,6 +74,13 @@ struct AlignRecurrence {
     return 3 * gap + (side + 1) * step < -Index{unreachable} &&
            2 * gap + 128 < unreachable - Index{std::numeric_limits<Score>::min()};
   }
+
+  /// A local alignment whose best score is no higher has not overflowed. Negative if that cannot be told.
+  static int highest_exact(const Scoring& scoring) {
+    using Limits = std::numeric_limits<Score>;
+    const bool gaps_fit = unreachable - scoring.gap_open - scoring.gap_extend >= Limits::min();
+    return gaps_fit ? Limits::max() - scoring.letters.largest_magnitude() : -1;
+  }
 };
 
 }  // namespace specwave::problems
@@ -83,6 +91,7 @@ namespace specwave::detail::wave {
 template <class Score, bool kIsLocal>
 using AlignSweep = Sweep<problems::AlignRecurrence<Score, kIsLocal>, char, char, true, kIsLocal>;
 
+extern template class CpuKernels<AlignSweep<std::int8_t, true>>;
 extern template class CpuKernels<AlignSweep<std::int16_t, false>>;
 extern template class CpuKernels<AlignSweep<std::int16_t, true>>;
 extern template class CpuKernels<AlignSweep<int, false>>;
@@ -135,10 +144,27 @@ auto with_align_recurrence(Backend& backend, const GridsType& grids, Ends ends, 
 template <class Backend, class GridsType>
 auto align_score(Backend&& backend, const GridsType& grids, Ends ends, const Scoring& scoring = {},
                  const Options& options = {}) {
-  const auto solve = [&](auto& processor, const auto& recurrence, const auto& letters, auto end) {
-    return wavefront(processor, recurrence, letters, end, options).map([](const auto& found) {
-      return Found<int>{found.value.best, found.row, found.column};
-    });
+  const auto solve = [&]<class Processor, class End>(Processor& processor, const auto& recurrence, const auto& letters,
+                                                     End end) {
+    const auto scores_by = [&](const auto& cells) {
+      return [&, cells](const auto& some) {
+        return wavefront(processor, cells, some, end, options).map([](const auto& found) {
+          return Found<int>{found.value.best, found.row, found.column};
+        });
+      };
+    };
+    // Unrelated sequences, which are most of a search, have local scores that fit a byte.
+    if constexpr (std::is_same_v<Processor, Cpu> && GridsType::is_batch &&
+                  std::is_same_v<const End, decltype(best_cell)>) {
+      using Bytes = AlignRecurrence<std::int8_t, true>;
+      if (const int highest = Bytes::highest_exact(scoring); highest >= 0) {
+        const Bytes bytes{static_cast<std::int8_t>(recurrence.first_letter),
+                          static_cast<std::int8_t>(recurrence.next_letter), true};
+        const auto is_exact = [highest](const Found<int>& found) { return found.value <= highest; };
+        return detail::narrow_first(letters, scores_by(bytes), is_exact, scores_by(recurrence));
+      }
+    }
+    return scores_by(recurrence)(letters);
   };
   return with_align_recurrence(backend, grids, ends, scoring, solve);
 }

@@ -3,6 +3,7 @@
 
 namespace specwave::detail::wave {
 
+template class CpuKernels<AlignSweep<std::int8_t, true>>;
 template class CpuKernels<AlignSweep<std::int16_t, false>>;
 template class CpuKernels<AlignSweep<std::int16_t, true>>;
 template class CpuKernels<AlignSweep<int, false>>;

@@ -279,10 +279,7 @@ Report Search::find_in_each(AnyBackend backend, const detail::wave::Side& texts,
       stretch.letters = {joined.data(), stretch.offsets.back(), letter_bytes_, letter_bytes_, detail::Place::host};
     }
     Report own = find(backend, stretch, [&](const Found& found) { take(found.hits(options_.with_paths, {})); });
-    own += total;
-    own.compute_time += total.compute_time;
-    own.transfer_time += total.transfer_time;
-    total = std::move(own);
+    total = own.after(total);
   }
   return total;
 }

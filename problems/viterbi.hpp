@@ -173,6 +173,7 @@ inline namespace SPECWAVE_DIALECT {
 template <class Backend, std::size_t kStates, class Symbols, class States>
 problems::Decoding decode(Backend& backend, const problems::MarkovModel<kStates>& model, const Symbols& symbols,
                           const States& states, const Options& options) {
+  const LoanGuard guard(backend, first_borrowed_by_problems, first_borrowed_by_problems + 1);
   const auto predecessors = borrow<problems::Predecessors<kStates>>(
       backend, static_cast<std::size_t>(symbols.extent.count), first_borrowed_by_problems);
   using Backward = problems::ViterbiBackward<kStates>;

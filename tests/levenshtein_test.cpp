@@ -389,6 +389,8 @@ TEST_P(Levenshtein, RefusesWhatMakesNoSense) {
     refuses([&] { levenshtein(backend, pair, {.matching = Matching::iupac}); },
             "letter 2 of the targets, '-', is no IUPAC");
     refuses([&] { levenshtein(backend, against("A"sv, "A"sv, specwave::Band{})); }, "finds its own band");
+    const auto two = against(specwave::batch("AC"sv, {2, 1}), specwave::shared("A"sv));
+    refuses([&] { levenshtein(backend, only(two, std::vector<Index>{1})); }, "whole batches");
     refuses([&] { levenshtein(backend, against(specwave::strided("ACGT"sv, 2), "A"sv)); }, "not strided");
     refuses([&] { levenshtein(backend, against(std::vector{-1}, std::vector{1}), {.mode = Mode::infix}); },
             "no code point");

@@ -185,6 +185,54 @@ TYPED_TEST_P(Sequences, AffineAlignments) {
   });
 }
 
+/// A CPU tries bytes on these. Their scores lie on both sides of what a byte holds, in few or in most of the pairs.
+TYPED_TEST_P(Sequences, LargeBatchesOfLocalAlignments) {
+  for_seeds(12, [](Draw& draw) {
+    const problems::Scoring scoring{.gap_open = draw.below(17), .gap_extend = draw.below(4)};
+    const auto band = draw.one_in(3) ? std::optional(specwave::Band{draw.below(9), draw.below(9)}) : std::nullopt;
+    const int pairs_per_match = static_cast<int>(draw.one_of({1, 3, 30}));
+    std::vector<char> letters[2];
+    std::vector<Index> offsets[2] = {{0}, {0}};
+    std::vector<std::tuple<std::int64_t, Index, Index>> expected;
+    std::vector<Index> some;
+    Index rows = 0;
+    for (Index pair = 0, count = 32 + draw.below(70); pair < count; ++pair) {
+      const auto protein = [&](Index length) {
+        return draw.values(length, [&] { return "ACDEFGHIKLMNPQRSTVWY"[draw.below(20)]; });
+      };
+      const std::vector<char> common = protein(draw.one_in(pairs_per_match) ? 15 + draw.below(30) : 0);
+      std::vector<char> sides[2];
+      for (int side = 0; side < 2; ++side) {
+        sides[side] = protein(draw.below(draw.one_in(8) ? 400 : 30));
+        sides[side].insert(sides[side].begin() + std::ssize(sides[side]) / 2, common.begin(), common.end());
+        letters[side].insert(letters[side].end(), sides[side].begin(), sides[side].end());
+        offsets[side].push_back(std::ssize(letters[side]));
+      }
+      const auto end = Gotoh::fill(sides[0], sides[1], band, Ends::local, scoring).best(false, [](const Gotoh& cell) {
+        return cell.best;
+      });
+      expected.emplace_back(end.value.best, end.row, end.column);
+      rows += sides[1].empty() ? 0 : std::ssize(sides[0]);
+      if (!draw.one_in(3)) some.push_back(pair);
+    }
+    TypeParam::for_each_backend([&](auto& backend) {
+      const auto grids =
+          specwave::against(specwave::batch(letters[0], offsets[0]), specwave::batch(letters[1], offsets[1]), band);
+      const auto solve = [&](const auto& which) {
+        return problems::align_score(backend, which, Ends::local, scoring).map([](const specwave::Found<int>& found) {
+          return std::tuple<std::int64_t, Index, Index>{found.value, found.row, found.column};
+        });
+      };
+      const auto [all, report] = solve(grids);
+      EXPECT_EQ(all, expected);
+      EXPECT_EQ(report.rows, rows) << report;
+      const auto few = solve(only(grids, some)).value;
+      ASSERT_EQ(few.size(), some.size());
+      for (std::size_t i = 0; i < some.size(); ++i) EXPECT_EQ(few[i], expected[static_cast<std::size_t>(some[i])]);
+    });
+  });
+}
+
 /// Scores on both sides of what 16 bits hold.
 TYPED_TEST_P(Sequences, ScoresDoNotOverflow) {
   TypeParam::for_each_backend([](auto& backend) {
@@ -317,8 +365,9 @@ TYPED_TEST_P(Sequences, ALongBandIsSpeculated) {
   });
 }
 
-REGISTER_TYPED_TEST_SUITE_P(Sequences, EditDistances, CommonSubsequences, AffineAlignments, ScoresDoNotOverflow,
-                            RandomProteinsScoreAsInParasail, RealProteinsScoreAsInParasail, TimeWarps,
-                            AWarpOfSeriesWithANanIsNotFinite, TiesBreakAsDocumented, ALongBandIsSpeculated);
+REGISTER_TYPED_TEST_SUITE_P(Sequences, EditDistances, CommonSubsequences, AffineAlignments,
+                            LargeBatchesOfLocalAlignments, ScoresDoNotOverflow, RandomProteinsScoreAsInParasail,
+                            RealProteinsScoreAsInParasail, TimeWarps, AWarpOfSeriesWithANanIsNotFinite,
+                            TiesBreakAsDocumented, ALongBandIsSpeculated);
 
 }  // namespace test

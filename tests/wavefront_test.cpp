@@ -46,6 +46,9 @@ TEST(WavefrontArguments, AreRefusedWithTheCause) {
   EXPECT_THAT([&] { against(batch(six, {2, 3}), six); }, is_refused_with("shared(sequence)"));
   EXPECT_THAT([&] { against(batch(six, std::vector{0, 4, 2, 6}), specwave::shared(six)); },
               is_refused_with("must ascend"));
+  const auto three = against(batch(six, {3, 2}), specwave::shared(six));
+  EXPECT_THAT([&] { only(three, std::vector<Index>{0, 3}); }, is_refused_with("3 grids has no grid 3"));
+  EXPECT_THAT([&] { only(three, std::vector<Index>{1, 1}); }, is_refused_with("got 1 after 1"));
   EXPECT_THAT([&] { against(specwave::backward(six), six); }, is_refused_with("backward"));
   EXPECT_THAT([&] { against(six, six, specwave::Band{-1, 0}); }, is_refused_with("cannot be negative"));
   EXPECT_THAT([&] { against(specwave::DeviceSpan<char>(nullptr, 1'000'000'001), six); }, is_refused_with("10^9"));

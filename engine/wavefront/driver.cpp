@@ -87,9 +87,13 @@ class Driver {
     Chunk chunk{.first_grid = first_grid};
     chunk.work = {
         .seek = request_.seek, .keep = request_.keep, .spacing_shift = spacing_shift_for(grids.region(first_grid))};
+    const auto begin = [&](const Side& side, Index grid) { return side.begin(grids.number(grid)); };
+    const auto values_up_to = [&](const Side& side, Index grid) {
+      return side.end(grids.number(grid)) - begin(side, first_grid);
+    };
     const auto moved_bytes = [&](const Side& side, Index grid) {
       const bool moves = !is_on_host() && side.values().place == Place::host && side.is_batch();
-      return moves ? (side.end(grid) - side.begin(first_grid)) * side.values().value_bytes : 0;
+      return moves ? values_up_to(side, grid) * side.values().value_bytes : 0;
     };
     Index bytes = 0;
     Index rows = 0;
@@ -103,12 +107,11 @@ class Driver {
           bytes <= max_chunk_bytes() && rows <= request_.options.chunk_rows.value_or(max_rows) &&
           moved_bytes(grids.rows(), grid) + moved_bytes(grids.columns(), grid) <= tuning::max_chunk_transfer_bytes;
       if (grid > first_grid && (!fits || is_coarse(chunk.work))) break;
-      chunk.panes.push_back({region, grids.rows().begin(grid) - grids.rows().begin(first_grid),
-                             grids.columns().begin(grid) - grids.columns().begin(first_grid)});
+      chunk.panes.push_back({region, begin(grids.rows(), grid) - begin(grids.rows(), first_grid),
+                             begin(grids.columns(), grid) - begin(grids.columns(), first_grid)});
     }
     const auto inputs = [&](const Side& side) {
-      const Index end = side.end(first_grid + std::ssize(chunk.panes) - 1);
-      return side.values().slice(side.begin(first_grid), end - side.begin(first_grid));
+      return side.values().slice(begin(side, first_grid), values_up_to(side, first_grid + std::ssize(chunk.panes) - 1));
     };
     chunk.work.row_inputs = inputs(grids.rows());
     chunk.work.column_inputs = inputs(grids.columns());

@@ -39,9 +39,23 @@ GridList::GridList(Side rows, Side columns, std::optional<Band> band)
            " above");
 }
 
+void GridList::pick(std::span<const Index> grids) {
+  std::vector<Index> numbers;
+  numbers.reserve(grids.size());
+  for (Index before = -1; const Index grid : grids) {
+    if (grid < 0 || grid >= count())
+      refuse("a batch of " + to_string(count()) + " grids has no grid " + to_string(grid));
+    if (grid <= before)
+      refuse("the numbers of grids must ascend, got " + to_string(grid) + " after " + to_string(before));
+    numbers.push_back(number(before = grid));
+  }
+  picked_ = std::move(numbers);
+}
+
 Region GridList::region(Index grid) const {
-  const Index rows = rows_.end(grid) - rows_.begin(grid);
-  const Index columns = columns_.end(grid) - columns_.begin(grid);
+  const Index series = number(grid);
+  const Index rows = rows_.end(series) - rows_.begin(series);
+  const Index columns = columns_.end(series) - columns_.begin(series);
   Region region{.bottom = static_cast<int>(rows), .right = static_cast<int>(columns)};
   // A side of the band that cuts nothing off is none.
   if (band_ && band_->below < std::min(rows, columns))

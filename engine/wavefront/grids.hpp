@@ -13,9 +13,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace specwave {
 
@@ -79,7 +81,14 @@ class GridList {
   const Side& rows() const { return rows_; }
   const Side& columns() const { return columns_; }
   bool has_band() const { return band_.has_value(); }
-  Index count() const { return (rows_.is_batch() ? rows_ : columns_).count(); }
+  bool is_picked() const { return picked_.has_value(); }
+  Index count() const { return picked_ ? std::ssize(*picked_) : (rows_.is_batch() ? rows_ : columns_).count(); }
+
+  /// Of the grid's series in their sides.
+  Index number(Index grid) const { return picked_ ? (*picked_)[static_cast<std::size_t>(grid)] : grid; }
+
+  /// See `only`.
+  void pick(std::span<const Index> grids);
 
   /// The longest of all their sides.
   Index longest() const { return std::max(rows_.longest(), columns_.longest()); }
@@ -90,6 +99,7 @@ class GridList {
   Side rows_;
   Side columns_;
   std::optional<Band> band_;
+  std::optional<std::vector<Index>> picked_;
 };
 
 template <Viewable Range>
@@ -149,6 +159,15 @@ auto against(const Rows& rows, const Columns& columns, std::optional<Band> band 
                  (wave::is_batch_side<Rows> || wave::is_batch_side<Columns>)>(wave::side_of(rows),
                                                                               wave::side_of(columns), band);
   }
+}
+
+/// The grids of a batch that have these numbers, without copying their sequences. Throws std::invalid_argument unless
+/// the numbers ascend and lie in the batch.
+template <class GridsType>
+  requires GridsType::is_batch
+GridsType only(GridsType grids, std::span<const Index> numbers) {
+  grids.pick(numbers);
+  return grids;
 }
 
 /// What `scored` returns.

@@ -136,7 +136,8 @@ int Executor::workers_for(double nanoseconds, int most) const {
 void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
   const Window& window = pass.window;
   if (pass.kind == PassKind::serial) {
-    if (nanoseconds > 10 * tuned::pass_nanoseconds) serial_time_ = nanoseconds / static_cast<double>(window.rows);
+    if (nanoseconds > tuned::least_serial_timing_nanoseconds)
+      serial_time_ = nanoseconds / static_cast<double>(window.rows);
     // A wave that was slow only for a while must not rule out speculation for good.
     wave_time_ = (wave_time_ + times_.group) / 2;
     return;
@@ -148,7 +149,8 @@ void Executor::learn(const Pass& pass, const Tally& tally, double nanoseconds) {
   const Capacity known = capacity();
   const float expected = known.cost(window, tally);
   last_cost_ = std::min(last_cost_, tuned::max_surprise * expected);
-  if (2 * tally.blocks > known.lanes && expected > 4 * known.pass_cost) wave_time_ *= (1 + last_cost_ / expected) / 2;
+  if (2 * tally.blocks > known.lanes && expected > tuned::least_passes_in_wave_timing * known.pass_cost)
+    wave_time_ *= (1 + last_cost_ / expected) / 2;
 }
 
 }  // namespace specwave::detail::cpu

@@ -83,6 +83,12 @@ void Device::release_scratch() noexcept {
   }
 }
 
+void Device::release_buffers(Area area, std::size_t first, std::size_t end) noexcept {
+  for (auto& [name, allocation] : buffers_) {
+    if (name.first == area && first <= name.second && name.second < end) release(area, allocation);
+  }
+}
+
 void Device::release(Area area, Allocation& allocation) noexcept {
   if (allocation.memory == nullptr) return;
   // Freeing fails only once the context is gone, and its memory with it.

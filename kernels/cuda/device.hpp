@@ -63,6 +63,9 @@ class Device {
   /// Frees the buffers that hold nothing from call to call.
   void release_scratch() noexcept;
 
+  /// Frees the buffers of an area whose numbers lie in [first, end).
+  void release_buffers(Area area, std::size_t first, std::size_t end) noexcept;
+
   /// Of device memory.
   std::size_t held_bytes() const {
     std::size_t bytes = 0;

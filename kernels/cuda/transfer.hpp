@@ -8,7 +8,6 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
-#include <span>
 #include <vector>
 
 namespace specwave::detail::gpu {
@@ -19,10 +18,6 @@ struct KernelCopy {
   const void* from = nullptr;
   std::size_t bytes = 0;
 };
-
-/// Whole copies, after the work that is queued. They return when they are done.
-void copy_to_device(Device& device, std::span<const std::byte> from, std::byte* to);
-void copy_to_host(Device& device, const std::byte* from, std::span<std::byte> to);
 
 /// The device's Workspace. All host data passes through pinned memory, packed.
 ///

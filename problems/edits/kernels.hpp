@@ -40,12 +40,14 @@ struct Slot {
 /// the call was made.
 class SlotNumbers {
  public:
-  SlotNumbers() { next_free += Slot(Room::first_row, 1).number + 1; }
+  SlotNumbers() { next_free = end(); }
   SlotNumbers(const SlotNumbers&) = delete;
   SlotNumbers& operator=(const SlotNumbers&) = delete;
   ~SlotNumbers() { next_free = first_; }
 
   std::size_t of(Slot slot) const { return first_ + slot.number; }
+  std::size_t first() const { return first_; }
+  std::size_t end() const { return of({Room::first_row, 1}) + 1; }
 
  private:
   static inline thread_local std::size_t next_free = first_borrowed_by_problems + 1;  // after Viterbi's

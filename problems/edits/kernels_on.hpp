@@ -86,6 +86,7 @@ class KernelsOn final : public Kernels {
   Backend& backend_;
   Cpu host_;
   SlotNumbers numbers_;
+  LoanGuard<Backend> guard_{backend_, numbers_.first(), numbers_.end()};
 };
 
 }  // namespace specwave::detail::edits

@@ -58,6 +58,7 @@ struct Pairs {
       : queries(grids.rows()), targets(grids.columns()), is_all(!queries.is_batch() || !targets.is_batch()) {
     detail::edits::check_letters<typename QueryView::Value, typename TargetView::Value>();
     if (grids.has_band()) detail::refuse("levenshtein finds its own band; give it a max_distance instead");
+    if (grids.is_picked()) detail::refuse("levenshtein takes whole batches, not only() some of their pairs");
   }
 
   Pairs(const AllPairs& all) : queries(all.queries), targets(all.targets), is_all(true) {}  // NOLINT(*-explicit-*)

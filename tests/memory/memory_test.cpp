@@ -51,6 +51,9 @@ void expect_survives(Heap heap, const Call& call) {
       } catch (const specwave::CudaError& error) {
         ++errors;
         EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("cudaErrorMemoryAllocation"), HasSubstr(" bytes of ")));
+        if constexpr (std::is_same_v<Backend, specwave::Cuda>) {
+          EXPECT_LT(backend.device().held_bytes(), 1000) << "all but the tallies goes back";
+        }
       }
       has_failed = stop_failing();
       EXPECT_EQ(answer, expected);
