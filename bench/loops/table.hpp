@@ -7,8 +7,7 @@
 #include <specwave/specwave.hpp>
 
 #ifdef __CUDACC__
-#include <thrust/copy.h>
-#include <thrust/device_vector.h>
+#include "../to_host.cuh"
 #endif
 
 #include <functional>
@@ -75,7 +74,7 @@ class Table {
     if (gpu_) {
       using OnDevice = std::tuple<thrust::device_vector<T>...>;
       const auto fetch = [](const OnDevice& placed) {
-        return std::apply([](const auto&... all) { return std::tuple{to_host(all)...}; }, placed);
+        return std::apply([](const auto&... all) { return std::tuple{bench::to_host(all)...}; }, placed);
       };
       OnDevice placed = given;
       if (uses_maths_library_) {
@@ -115,15 +114,6 @@ class Table {
     if (!is_exact) row << " WRONG";
     all_exact_ = all_exact_ && is_exact;
   }
-
-#ifdef __CUDACC__
-  template <class T>
-  static std::vector<T> to_host(const thrust::device_vector<T>& values) {
-    std::vector<T> on_host(values.size());
-    thrust::copy(values.begin(), values.end(), on_host.begin());
-    return on_host;
-  }
-#endif
 
   Settings settings_;
   specwave::Cpu one_thread_{{.threads = 1}};

@@ -1,4 +1,5 @@
 // The speed targets of the Cuda back end, with default options unless the name says otherwise.
+#include "../to_host.cuh"
 #include "../workloads.hpp"
 #include "compare.hpp"
 #include "grid_target.hpp"
@@ -37,10 +38,8 @@ void add_long_loop(const std::string& name, const specwave::Options& options = {
              .is_right =
                  [&] {
                    std::vector<float> want(input.size());
-                   std::vector<float> got(input.size());
                    plain_loop(Step{}, input, want);
-                   thrust::copy(device_output.begin(), device_output.end(), got.begin());
-                   return same_bytes(got, want);
+                   return same_bytes(to_host(device_output), want);
                  },
              .target = 0.88});
   });
@@ -63,11 +62,9 @@ void add_many_grids() {
              .is_right =
                  [&] {
                    std::vector<GridRow> want(rain.size());
-                   std::vector<GridRow> got(rain.size());
                    for (std::size_t first = 0; first < rain.size(); first += day_rows)
                      cascade_loop(std::span(rain).subspan(first, day_rows), std::span(want).subspan(first, day_rows));
-                   thrust::copy(grids.begin(), grids.end(), got.begin());
-                   return same_bytes(got, want);
+                   return same_bytes(to_host(grids), want);
                  },
              .target = 0.7});
   });

@@ -5,8 +5,7 @@
 #include <specwave/specwave.hpp>
 
 #ifdef __CUDACC__
-#include <thrust/copy.h>
-#include <thrust/device_vector.h>
+#include "../to_host.cuh"
 #endif
 
 #include <random>
@@ -102,11 +101,7 @@ struct InDeviceMemory {
   template <class T>
   using Vector = thrust::device_vector<T>;
 
-  static std::vector<float> fetch(const Vector<float>& values) {
-    std::vector<float> on_host(values.size());
-    thrust::copy(values.begin(), values.end(), on_host.begin());
-    return on_host;
-  }
+  static std::vector<float> fetch(const Vector<float>& values) { return to_host(values); }
 };
 #endif
 

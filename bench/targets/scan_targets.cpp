@@ -6,8 +6,8 @@
 #include <specwave/specwave.hpp>
 
 #ifdef __CUDACC__
-#include <thrust/copy.h>
-#include <thrust/device_vector.h>
+#include "../to_host.cuh"
+
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <cub/device/device_scan.cuh>
@@ -99,12 +99,6 @@ class CubScan {
   thrust::device_vector<char> storage_;
   std::size_t bytes_ = 0;
 };
-
-std::vector<float> to_host(const thrust::device_vector<float>& values) {
-  std::vector<float> on_host(values.size());
-  thrust::copy(values.begin(), values.end(), on_host.begin());
-  return on_host;
-}
 
 template <class Step>
 void add_against_cub(const std::string& name, int log_rows, float keep, const Step& step, double target) {
