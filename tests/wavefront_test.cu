@@ -19,7 +19,7 @@ TEST_F(CudaWavefront, ALargeBatchAgainstOneSequence) {
     const Index kinds = 7;
     const specwave::EqualLengths lengths{kinds * 400, 450 + draw.below(63) + (draw.one_in(2) ? 512 : 0)};
     const auto few = draw.values(kinds * lengths.rows, letter);
-    const auto columns = draw.values(33 + draw.below(140), letter);
+    const auto columns = draw.values(33 + draw.below(240), letter);
     const auto band = seed % 2 == 0 ? std::nullopt : std::optional(specwave::Band{draw.below(30), draw.below(30)});
     std::vector<std::uint16_t> rows;
     while (std::ssize(rows) < lengths.series * lengths.rows) rows.insert(rows.end(), few.begin(), few.end());
@@ -33,6 +33,7 @@ TEST_F(CudaWavefront, ALargeBatchAgainstOneSequence) {
         ASSERT_TRUE(is_same(all.value[i], alone.value[i % kinds])) << seed << ' ' << i;
     };
     expect_as_alone(specwave::last_cell, is_same_find<Scramble::Cell>);
+    expect_as_alone(specwave::best_cell, is_same_find<Scramble::Cell>);
     expect_as_alone(specwave::best_edge_cell, is_same_find<Scramble::Cell>);
     expect_as_alone(specwave::diagonal_sum, is_same_find<std::int64_t>);
     expect_as_alone(specwave::last_row, same<specwave::Buffer<Scramble::Cell>>);
