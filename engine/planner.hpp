@@ -151,7 +151,9 @@ class Planner {
             .rows = rows,
             .block_rows = block_rows,
             .blocks = ceil_div(rows, block_rows),
-            .checkpoint_rows = round_up(ceil_div(block_rows, tuning::max_checkpoint_units), capacity_.tile_rows)};
+            .checkpoint_rows =
+                round_up(std::max(ceil_div(block_rows, tuning::max_checkpoint_units), capacity_.least_checkpoint_rows),
+                         capacity_.tile_rows)};
   }
 
   /// A loop that forgets in F rows takes about F / R rounds with blocks of R, and R rows more than it must; the sum of
@@ -188,7 +190,8 @@ class Planner {
     } else if (capacity_.has_cheap_warm_up) {
       rows = forgetting_;
     }
-    return std::min(round_up(rows, tuning::warm_up_multiple), rows_left_);
+    return std::min(round_up(rows, capacity_.warms_up_in_tiles ? capacity_.tile_rows : Index{tuning::warm_up_multiple}),
+                    rows_left_);
   }
 
   /// What a window costs however short its blocks are.

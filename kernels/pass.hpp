@@ -140,9 +140,11 @@ struct Capacity {
   /// Where one thread can run several blocks, a pass of no more than these spares the others' waking, and costs this.
   Index group_lanes = 0;
   float group_pass_cost = 0;
-  float series_row_cost = 1;       ///< of a row of the longest series, where whole series run at once
-  bool has_cheap_warm_up = false;  ///< beside a repair, which has to write
-  Index aligned_rows = 1;          ///< blocks move faster if they begin at a multiple of this
+  float series_row_cost = 1;        ///< of a row of the longest series, where whole series run at once
+  bool has_cheap_warm_up = false;   ///< beside a repair, which has to write
+  Index aligned_rows = 1;           ///< blocks move faster if they begin at a multiple of this
+  Index least_checkpoint_rows = 1;  ///< where a repair's stops cost more than a tile does
+  bool warms_up_in_tiles = false;
 
   SPECWAVE_FN float overhead(Index blocks) const { return blocks <= group_lanes ? group_pass_cost : pass_cost; }
 

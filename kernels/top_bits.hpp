@@ -15,7 +15,7 @@ namespace specwave {
 
 /// The top bit of each byte, the first byte's lowest.
 SPECWAVE_FN SPECWAVE_INLINE std::uint64_t top_bits(std::uint64_t bytes) {
-  return (bytes >> 7 & 0x0101010101010101) * 0x0102040810204080 >> 56;
+  return (bytes & 0x8080808080808080) * 0x0002040810204081 >> 56;
 }
 
 #if defined(__x86_64__) && !defined(__CUDACC__)

@@ -203,17 +203,23 @@ constexpr std::size_t stage_bytes = max_staged_bytes + max_staged_bytes / 4;
 /// Copying this much takes one core about as long as waking another.
 constexpr Index least_bytes_per_copying_thread = 256 << 10;
 
+/// The bus reads 12 GB/s from the cores' caches, and 53 GB/s from main memory. From this size on that matters.
+constexpr Index least_uncached_bytes = 512 << 10;
+
 /// Eight neighbours cover a sector of floats, and each has eight loads in flight.
 constexpr int threads_per_group = 8;
 
 /// Small kernels loop over their items with this many thread blocks, which fills a multiprocessor twice.
 constexpr int job_blocks_per_multiprocessor = 32;
 
-/// Fewer threads take the items of a job that would need more scratch memory than this.
-constexpr Index max_item_scratch_bytes = Index{1} << 30;
+/// Fewer threads take the items of a job that would need more scratch memory than this for each multiprocessor.
+constexpr Index max_item_scratch_bytes = 16 << 20;
 
 /// A long copy passes through two pinned buffers of this size, one of which the host fills while the other crosses.
 constexpr std::size_t copied_piece_bytes = 32 << 20;
+
+/// Up to this size the runtime's own way to pageable memory is as fast.
+constexpr std::size_t max_pageable_copy_bytes = 64 << 10;
 
 /// Watching for a launch's own word that it is done beats the runtime's notice of its end by a few microseconds, which
 /// matters for this long.

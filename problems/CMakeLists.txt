@@ -2,6 +2,7 @@
 add_library(specwave_problems STATIC
   alignments_on_cpu.cpp
   edits/call.cpp
+  edits/drift.cpp
   edits/lone_pair.cpp
   edits/long_pairs.cpp
   edits/matches.cpp

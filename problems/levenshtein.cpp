@@ -52,7 +52,7 @@ class Infixes {
       for (const Index item : open) {
         if (Task& task = tasks.emplace_back(items_[item]); !is_last_try(task)) task.most = static_cast<int>(limit);
       }
-      const std::vector<Outcome> outcomes = solver_.measure(tasks, Mode::infix, Want::least);
+      const Buffer<Outcome> outcomes = solver_.measure(tasks, Mode::infix, Want::least);
       for (std::size_t i = 0; i < open.size(); ++i) take(open[i], outcomes[i]);
       std::erase_if(open,
                     [&](Index item) { return values_[pair_of(item)] != over_limit || is_last_try(items_[item]); });

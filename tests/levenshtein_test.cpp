@@ -2,6 +2,7 @@
 #include "support/edits.hpp"
 
 #include <specwave/engine/borrow.hpp>
+#include <specwave/problems/edits/drift.hpp>
 
 #include <edlib.h>
 #include <gmock/gmock.h>
@@ -276,6 +277,28 @@ TEST_P(Levenshtein, AMillionLettersAgreeWithEdlib) {
   made.targets[0].erase(made.targets[0].size() / 4, 1500);
   made.targets[0].insert(made.targets[0].size() / 2, made.alphabet.random(draw, 1500));
   expect(made, by_edlib);
+}
+
+TEST(LongPair, FirstBandIsWidenedOnlyAroundAPathThatStrays) {
+  namespace edits = specwave::detail::edits;
+  Draw draw(1);
+  const auto bases = [&](Index count) { return draw.values(count, [&] { return "ACGT"[draw.below(4)]; }); };
+  const auto limit_for = [](const std::vector<char>& query, const std::vector<char>& target) {
+    specwave::Cpu cpu;
+    specwave::Report report;
+    const std::array letters{specwave::detail::view_of(query).extent, specwave::detail::view_of(target).extent};
+    const auto kernels = edits::kernels_on(cpu, letters, report);
+    edits::Solver solver(*kernels, letters, Matching::exact);
+    return limit_around_path(solver,
+                             edits::Task::of(Mode::global, 0, std::ssize(query), 0, std::ssize(target), 1 << 30), 1000);
+  };
+  const std::vector<char> query = bases(200'000);
+  std::vector<char> shifted = query;
+  std::rotate(shifted.begin() + 50'000, shifted.begin() + 55'000, shifted.begin() + 150'000);
+  EXPECT_EQ(limit_for(query, query), 1000);
+  EXPECT_EQ(limit_for(query, bases(200'000)), 1000);
+  EXPECT_EQ(limit_for(query, shifted), 11'000);
+  EXPECT_EQ(limit_for(shifted, query), 11'000);
 }
 
 TEST_P(Levenshtein, ShortQueriesInOneLongTarget) {

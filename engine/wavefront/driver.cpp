@@ -157,8 +157,8 @@ class Driver {
     if (!chunk.speculated.empty()) {
       std::vector<bool> is_done(chunk.panes.size());
       for (const int pane : chunk.speculated) {
-        const bool succeeds =
-            run_in_row_blocks(kernels_, *chunk.machine, work, chunk.panes, pane, request_.options, report);
+        const bool succeeds = run_in_row_blocks(kernels_, chunk.machine->for_row_blocks(), work, chunk.panes, pane,
+                                                request_.options, report);
         is_done[static_cast<std::size_t>(pane)] = succeeds;
         if (!succeeds && !is_hand_set(request_.options)) break;
       }

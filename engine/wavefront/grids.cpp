@@ -14,12 +14,6 @@ Side::Side(const Extent& sequence, bool is_shared)
   check();
 }
 
-void Side::keep_offsets() {
-  offsets_ = Buffer<Index>(static_cast<std::size_t>(layout_.offsets.count));
-  std::copy_n(layout_.offsets.column<const Index>().data, offsets_.size(), offsets_.data());
-  layout_.offsets = {};
-}
-
 void Side::check() const {
   if (layout_.backward) refuse("a wavefront cannot run backward");
   if (longest() > max_side) refuse("a grid's side may have 10^9 values, got " + to_string(longest()));

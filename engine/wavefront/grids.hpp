@@ -42,9 +42,7 @@ class Side {
       static_assert(!Lengths::on_device, "specwave: a wavefront is planned on the host, so its offsets must lie there");
       Serial serial;
       HostWorkspace host(serial);
-      Buffer<Index> converted;
-      measure_offsets<typename Lengths::Value>(host, layout_, converted);
-      keep_offsets();
+      measure_offsets<typename Lengths::Value>(host, layout_, converted_);
     }
     check();
   }
@@ -56,21 +54,23 @@ class Side {
   Index longest() const { return layout_.longest; }
 
   /// Null if all series are equally long.
-  const Index* offsets() const { return offsets_.empty() ? nullptr : offsets_.data(); }
+  const Index* offsets() const {
+    const Index* const given = layout_.offsets.column<const Index>().data;
+    return given == nullptr || converted_.empty() ? given : converted_.data();  // which a copy has for itself
+  }
 
   Index begin(Index grid) const {
     if (!is_batch()) return 0;
-    return offsets_.empty() ? grid * longest() : offsets_[static_cast<std::size_t>(grid)];
+    return offsets() == nullptr ? grid * longest() : offsets()[grid];
   }
   Index end(Index grid) const { return is_batch() ? begin(grid + 1) : longest(); }
 
  private:
-  void keep_offsets();
   void check() const;
 
   Extent values_;
   Layout layout_;
-  Buffer<Index> offsets_;
+  Buffer<Index> converted_;  ///< offsets that were of another type
   bool is_shared_ = false;
 };
 
@@ -130,7 +130,7 @@ constexpr bool is_batch_side = requires { requires Given::is_batch; };
 
 }  // namespace detail::wave
 
-/// What `against` returns. It is a view: it does not own the sequences.
+/// What `against` returns. It is a view: it owns neither the sequences nor their offsets.
 template <class RowViewType, class ColumnViewType, bool kIsBatch>
 struct Grids : detail::wave::GridList {
   using RowView = RowViewType;

@@ -108,19 +108,34 @@ float Machine::span(const Region& region, int rows) const {
          step_time * share_of_step(*this, region, rows);
 }
 
+Machine Machine::for_row_blocks() const {
+  Machine machine = *this;
+  if (has_heavy_steps()) {
+    machine.workers = workers / tuned::gpu_heavy_warps * tuned::gpu_heavy_warps_in_blocks;
+    machine.busy_step_time = step_time;
+  }
+  return machine;
+}
+
 Capacity Machine::capacity(const Region& region) const {
-  const bool has_heavy_steps = !is_cpu && rows_per_lane == 1;
   const float row_time = span(region, region.rows()) / static_cast<float>(region.rows());
   const float row_cost =
-      overlap(region) * busy_step_time / step_time * (is_cpu || has_heavy_steps ? 1 : tuned::gpu_block_work_cost);
-  const Index tile_rows = round_up(ceil_div(region.width(), tuned::checkpoints_per_width), strip_rows);
+      overlap(region) * busy_step_time / step_time * (is_cpu || has_heavy_steps() ? 1 : tuned::gpu_block_work_cost);
+  const Index max_waves = is_cpu && workers > 1 ? tuning::cpu::max_waves : 1;
+  const Index checkpoint_rows = std::max(ceil_div(region.width(), tuned::checkpoints_per_width), strip_rows);
+  // More heavy blocks than run at once would only add warm-up.
+  const Index blocks =
+      has_heavy_steps() ? static_cast<Index>(static_cast<float>(workers) / overlap(region)) : workers * max_waves;
   return {.lanes = workers,
           .row_cost = row_cost,
-          .least_row_cost = std::min(row_cost, has_heavy_steps ? 1 : tuned::block_row_cost),
+          .least_row_cost = std::min(row_cost, has_heavy_steps() ? 1 : tuned::block_row_cost),
           .pass_cost = pass_time / row_time,
-          .max_waves = is_cpu && workers > 1 ? tuning::cpu::max_waves : 1,
-          .tile_rows = tile_rows,
-          .has_cheap_warm_up = forgets};
+          .max_waves = max_waves,
+          .max_blocks = std::min(blocks, ceil_div<Index>(region.rows(), checkpoint_rows)),
+          .tile_rows = strip_rows,
+          .has_cheap_warm_up = forgets,
+          .least_checkpoint_rows = checkpoint_rows,
+          .warms_up_in_tiles = true};
 }
 
 double estimate(const Machine& machine, Index count, const std::function<Region(Index)>& region_of) {

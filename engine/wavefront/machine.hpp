@@ -26,6 +26,10 @@ struct Machine {
   static Machine cpu(int threads, const CellKind& cell);
   static Machine gpu(int multiprocessors, int rows_per_lane, const CellKind& cell);
 
+  /// The same with the workers that row blocks should have.
+  Machine for_row_blocks() const;
+
+  bool has_heavy_steps() const { return !is_cpu && rows_per_lane == 1; }
   int strips(int rows) const;
   Index threads_of(int some_workers) const;
 

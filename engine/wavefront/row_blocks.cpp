@@ -11,7 +11,8 @@
 namespace specwave::detail::wave {
 namespace {
 
-/// Runs the scheduler's passes. The blocks of one are a batch of small wavefronts, which stops at each checkpoint.
+/// Runs the scheduler's passes. The blocks of one are a batch of small wavefronts. A repair stops at each checkpoint to
+/// see whether it has met. A first run need not, and so fills its pipelines only once.
 class RowBlocks {
  public:
   RowBlocks(Kernels& kernels, const Machine& machine, const Work& work, std::span<const Pane> panes, int pane,
@@ -22,9 +23,8 @@ class RowBlocks {
         panes_(panes),
         region_(panes[static_cast<std::size_t>(pane)].region),
         step_{.pane = pane, .max_blocks = max_blocks} {
-    const std::size_t front_bytes = static_cast<std::size_t>(region_.width()) * kernels.shape.cell_bytes;
-    work_.fronts = kernels.room(max_blocks, front_bytes);
-    step_.records = kernels.room(1, ledger_bytes(max_blocks, front_bytes));
+    step_.records =
+        kernels.room(1, ledger_bytes(max_blocks, static_cast<std::size_t>(region_.width()) * kernels.shape.cell_bytes));
     step_.progress = kernels.room_for<BlockProgress>(max_blocks);
   }
 
@@ -36,12 +36,18 @@ class RowBlocks {
     step_.pass = pass;
     progress_.assign(static_cast<std::size_t>(pass.end_block - pass.first_block), {.is_running = true});
 
+    const Workspace::Frame frame(kernels_.workspace);
+    work_.leg_cells = pass.end_block * region_.width();
+    work_.checkpoint_rows = window.checkpoint_rows;
+    work_.fronts = kernels_.room((work_.leg_of(window.block_rows) + 1) * work_.leg_cells, kernels_.shape.cell_bytes);
+
     take_step(LedgerStep::Kind::begin, 0, is_rerun);
-    if (pass.kind == PassKind::speculate) sweep(-window.warm_up_rows, 0, false);
+    if (!is_rerun) sweep(-window.warm_up_rows, window.block_rows);
     if (is_running()) take_step(LedgerStep::Kind::start, 0, false);
     Index rows = 0;
     for (Checkpoint checkpoint(window.checkpoint_rows); is_running(); checkpoint.next()) {
-      sweep(std::exchange(rows, checkpoint.row), checkpoint.row, pass.kind != PassKind::trial);
+      if (is_rerun) sweep(rows, checkpoint.row);
+      rows = checkpoint.row;
       step_.checkpoint = checkpoint.number;
       take_step(LedgerStep::Kind::advance, rows, is_rerun || rows >= window.block_rows);
     }
@@ -63,7 +69,7 @@ class RowBlocks {
   }
 
   /// Takes each running block from `begin` to `end` rows past its first.
-  void sweep(Index begin, Index end, bool writes) {
+  void sweep(Index begin, Index end) {
     const Window& window = step_.pass.window;
     std::vector<Task> runs;
     for (Index block = step_.pass.first_block; block < step_.pass.end_block; ++block) {
@@ -72,7 +78,8 @@ class RowBlocks {
           static_cast<int>(first_row + std::clamp(begin, -window.warm_up_of(block), window.rows_of(block)));
       const auto bottom = static_cast<int>(first_row + std::min(end, window.rows_of(block)));
       if (top == bottom || !progress_[static_cast<std::size_t>(block - step_.pass.first_block)].is_running) continue;
-      runs.push_back({step_.pane, top, bottom, Task::none, block * region_.width(), true, writes});
+      runs.push_back({step_.pane, top, bottom, Task::none, block * region_.width(), true,
+                      step_.pass.kind != PassKind::trial, static_cast<int>(first_row)});
     }
     if (runs.empty()) return;
     const Tasks tasks = share_out(machine_, panes_, runs);
@@ -106,13 +113,12 @@ bool run_in_row_blocks(Kernels& kernels, const Machine& machine, Work work, std:
                        Options options, Report& report) {
   const Region& region = panes[static_cast<std::size_t>(pane)].region;
   options = checked_options(options, region.rows());
-  // A strip's summary and kept cells have to belong to one block.
+  // A strip has to lie within one leg of one block.
   if (options.block_rows) options.block_rows = round_up<Index>(*options.block_rows, machine.strip_rows);
+  if (options.warm_up_rows) options.warm_up_rows = round_up<Index>(*options.warm_up_rows, machine.strip_rows);
 
   Capacity capacity = machine.capacity(region);
-  const Index planned =
-      std::min(capacity.lanes * capacity.max_waves, ceil_div<Index>(region.rows(), capacity.tile_rows));
-  capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, region.rows()).value_or(planned),
+  capacity.max_blocks = blocks_in_ledger(hand_set_blocks(options, region.rows()).value_or(capacity.max_blocks),
                                          static_cast<std::size_t>(region.width()) * kernels.shape.cell_bytes);
   Scheduler scheduler(region.rows(), options, capacity, is_hand_set(options) ? Prior{} : prior_for(machine, region));
   if (scheduler.pass().kind != PassKind::speculate) return false;

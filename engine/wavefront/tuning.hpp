@@ -22,6 +22,9 @@ constexpr float gpu_pass_nanoseconds = 60'000;
 /// Heavy cells wait for nothing, so two warps keep a scheduler busy.
 constexpr int gpu_heavy_warps = 8;
 
+/// But each then takes 1.4 times as long, and row blocks are bound by latency.
+constexpr int gpu_heavy_warps_in_blocks = 4;
+
 /// A call on the GPU has a few copies and launches.
 constexpr double gpu_call_nanoseconds = 50'000;
 

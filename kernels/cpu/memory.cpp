@@ -4,9 +4,14 @@
 
 #include <sys/mman.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace specwave::detail::cpu {
@@ -32,6 +37,19 @@ Memory allocate(std::size_t count, std::size_t size, std::size_t alignment) {
   if (is_large) madvise(memory.get(), bytes, MADV_HUGEPAGE);
 #endif
   return memory;
+}
+
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  done = std::min(-reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes, bytes);
+  std::memcpy(to, from, done);
+  for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i))
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
 }
 
 std::byte* Scratch::reserve(std::size_t bytes) {

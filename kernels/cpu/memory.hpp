@@ -19,6 +19,9 @@ std::size_t bytes_for(std::size_t count, std::size_t size);
 /// Room for `count` values of `size` bytes, aligned at least to a cache line. Throws std::bad_alloc.
 Memory allocate(std::size_t count, std::size_t size, std::size_t alignment = cache_line_bytes);
 
+/// A memcpy that leaves the bytes in main memory and not in a cache, if the processor can.
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes);
+
 /// Memory that a back end keeps from call to call.
 class Scratch {
  public:

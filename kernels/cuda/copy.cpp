@@ -1,5 +1,6 @@
 #include <specwave/kernels/cuda/copy.hpp>
 
+#include <specwave/kernels/cpu/memory.hpp>
 #include <specwave/kernels/cpu/sharing.hpp>
 #include <specwave/kernels/tuning.hpp>
 
@@ -16,7 +17,7 @@ using Queue = Device::Queue;
 constexpr std::size_t piece_bytes = tuning::gpu::copied_piece_bytes;
 
 bool crosses_whole(std::span<const std::byte> host) {
-  return host.size() <= tuning::gpu::max_staged_bytes || Device::is_pinned(host.data(), host.size());
+  return host.size() <= tuning::gpu::max_pageable_copy_bytes || Device::is_pinned(host.data(), host.size());
 }
 
 /// The bytes of `host` from `first` on, and the pinned memory that they pass through.
@@ -29,12 +30,15 @@ std::pair<Extent, Extent> piece_of(Device& device, std::span<const std::byte> ho
 
 }  // namespace
 
-void copy_on_host(const Extent& to, const Extent& from) {
+void copy_on_host(const Extent& to, const Extent& from, Reader reader) {
+  const bool are_dense = to.is_dense() && from.is_dense();
+  const bool skips_caches = reader == Reader::bus && are_dense && from.bytes() >= tuning::gpu::least_uncached_bytes;
   const Index per_thread = ceil_div(tuning::gpu::least_bytes_per_copying_thread, from.value_bytes);
   cpu::run_in_parts(from.count, per_thread, std::nullopt, [&](Index first, Index end) {
-    const Index at_once = to.is_dense() && from.is_dense() ? end - first : 1;
-    for (Index i = first; i < end; i += at_once)
-      std::memcpy(to.slice(i, 1).first, from.slice(i, 1).first, static_cast<std::size_t>(at_once * from.value_bytes));
+    const Index at_once = are_dense ? end - first : 1;
+    const auto bytes = static_cast<std::size_t>(at_once * from.value_bytes);
+    if (skips_caches) return cpu::copy_past_caches(to.slice(first, 1).first, from.slice(first, 1).first, bytes);
+    for (Index i = first; i < end; i += at_once) std::memcpy(to.slice(i, 1).first, from.slice(i, 1).first, bytes);
   });
 }
 
@@ -46,7 +50,7 @@ void copy_to_device(Device& device, std::span<const std::byte> from, std::byte* 
   } else {
     for (std::size_t first = 0; first < from.size(); first += piece_bytes) {
       const auto [piece, pinned] = piece_of(device, from, first);
-      copy_on_host(pinned, piece);
+      copy_on_host(pinned, piece, Reader::bus);
       device.wait(Queue::work);
       device.copy(Queue::work, to + first, pinned.first, static_cast<std::size_t>(piece.bytes()));
     }
@@ -69,7 +73,7 @@ void copy_to_host(Device& device, const std::byte* from, std::span<std::byte> to
       device.copy(Queue::work, pinned.first, from + next, static_cast<std::size_t>(pinned.bytes()));
     }
     const auto [piece, pinned] = piece_of(device, to, first);
-    copy_on_host(piece, pinned);
+    copy_on_host(piece, pinned, Reader::host);
   }
 }
 

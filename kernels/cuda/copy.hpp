@@ -9,8 +9,11 @@
 
 namespace specwave::detail::gpu {
 
+/// Who reads a copy next. The bus reads main memory much faster than what cores have just written to their caches.
+enum class Reader { host, bus };
+
 /// Between two host ranges of the same values, by several cores, since one is slower than the bus.
-void copy_on_host(const Extent& to, const Extent& from);
+void copy_on_host(const Extent& to, const Extent& from, Reader reader);
 
 /// After the work that is queued. Long ranges pass through two pieces of pinned memory, which take turns.
 void copy_to_device(Device& device, std::span<const std::byte> from, std::byte* to);

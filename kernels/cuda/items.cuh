@@ -43,9 +43,9 @@ ItemsRun run_items(Device& device, Index count, const ItemCost& cost, const Job&
   if (count == 0) return {};
   const Device::Scope scope(device);
   const auto bytes = static_cast<Index>(round_up(cost.scratch_bytes, sizeof(uint4)));
-  const Index threads =
-      std::min({count, Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors() * item_threads,
-                std::max(tuning::gpu::max_item_scratch_bytes / std::max(bytes, Index{1}), Index{1})});
+  const Index threads = std::min(
+      {count, Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors() * item_threads,
+       std::max(tuning::gpu::max_item_scratch_bytes * device.multiprocessors() / std::max(bytes, Index{1}), Index{1})});
   auto* const flags = cost.returns_flags
                           ? reinterpret_cast<unsigned*>(device.reserve(Device::Area::scratch, 1, sizeof(unsigned)))
                           : nullptr;

@@ -396,7 +396,7 @@ __global__ void __launch_bounds__(tuning::gpu::warps_per_thread_block* warp_size
     typename wave::Strip<Sweep>::Summary best;  // of the strips before, which few cells of the next will beat
     for (int top = task.top; top < task.bottom; top += work.strip_rows) {
       wave::Strip<Sweep> strip(*recurrence, work, task, top);
-      if constexpr (Sweep::seeks_best) strip.summary = best;
+      if (Sweep::seeks_best && !strip.begins_leg()) strip.summary = best;  // a repair may replace the last leg alone
       Kernel(strip, inputs, shared[threadIdx.x / warp_size].Alias()).run(relay);
       if constexpr (Sweep::seeks_best) best = strip.summary;
     }

@@ -56,7 +56,7 @@ Extent Transfer::read(const Extent& values, Contents contents) {
   if (contents != Contents::rows) found = known.end();  // the same address may hold other values by now
   if (found == known.end() && fits(staged_inputs_, values)) {
     const Crossing crossing = put_on(staged_inputs_, values, contents);
-    copy_on_host(values.packed_at(crossing.pinned), values);
+    copy_on_host(values.packed_at(crossing.pinned), values, Reader::bus);
     return values.packed_at(crossing.device);
   }
   std::byte* const memory = found == known.end() ? upload(turn_, values, contents).device : found->device;
@@ -158,7 +158,7 @@ Transfer::Crossing Transfer::reserve_bulk(std::size_t turn, const Extent& values
 
 const Transfer::Crossing& Transfer::upload(std::size_t turn, const Extent& values, Contents contents) {
   const Crossing& crossing = bulk_[turn].inputs.emplace_back(reserve_bulk(turn, values, contents, false));
-  if (crossing.pinned != nullptr) copy_on_host(values.packed_at(crossing.pinned), values);
+  if (crossing.pinned != nullptr) copy_on_host(values.packed_at(crossing.pinned), values, Reader::bus);
   device_.copy(Queue::upload, crossing.device, crossing.pinned != nullptr ? crossing.pinned : values.first,
                bytes_of(values));
   return crossing;
@@ -166,7 +166,7 @@ const Transfer::Crossing& Transfer::upload(std::size_t turn, const Extent& value
 
 void Transfer::deliver(std::vector<Crossing>& outputs) {
   for (const Crossing& crossing : outputs) {
-    if (crossing.pinned != nullptr) copy_on_host(crossing.host, crossing.host.packed_at(crossing.pinned));
+    if (crossing.pinned != nullptr) copy_on_host(crossing.host, crossing.host.packed_at(crossing.pinned), Reader::host);
   }
   outputs.clear();
 }

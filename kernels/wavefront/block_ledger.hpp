@@ -59,7 +59,8 @@ struct StepLedger {
     const Index rows =
         step.kind == LedgerStep::Kind::begin ? -ledger.warm_up_of(block) : std::min(step.rows, block_rows);
     const int row = region.top + static_cast<int>(step.pass.window.first_row_of(block) + rows);
-    Front<Cell> front{reinterpret_cast<Cell*>(sweep.work.fronts) + block * region.width(),
+    Front<Cell> front{reinterpret_cast<Cell*>(sweep.work.fronts) + block * region.width() +
+                          sweep.work.leg_of(rows) * sweep.work.leg_cells,
                       region.last_column(row) - region.first_column(row) + 1};
 
     BlockProgress progress;

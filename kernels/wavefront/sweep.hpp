@@ -240,10 +240,13 @@ class Strip : public PaneView<Sweep> {
       : View(own_recurrence, given_work, task.pane),
         top(first_top),
         bottom(std::min(top + work.strip_rows, task.bottom)),
-        seek(task.writes ? work.seek : Seek::nothing),
-        keep(task.writes ? work.keep : Keep::nothing),
+        seek(task.writes && top >= task.origin ? work.seek : Seek::nothing),
+        keep(task.writes && top >= task.origin ? work.keep : Keep::nothing),
         leaves_front(bottom < task.bottom || task.leaves_front),
-        front(reinterpret_cast<Cell*>(work.fronts) + task.front) {}
+        front(front_of(task, bottom)),
+        front_above_(front_of(task, top)) {}
+
+  SPECWAVE_FN bool begins_leg() const { return front != front_above_; }
 
   SPECWAVE_FN int first_column() const { return region.first_column(top + 1); }
   SPECWAVE_FN int last_column() const { return region.last_column(bottom); }
@@ -263,7 +266,7 @@ class Strip : public PaneView<Sweep> {
   SPECWAVE_FN SPECWAVE_INLINE Cell above(int row, int column) const {
     const int first = region.first_column(row - 1);
     const bool is_computed = row - 1 > region.top && first <= column && column <= region.last_column(row - 1);
-    return is_computed ? front[column - first] : this->edge(row - 1, column);
+    return is_computed ? (row - 1 == top ? front_above_ : front)[column - first] : this->edge(row - 1, column);
   }
 
   /// Takes each cell of the last row, once the one above the strip in the same column has been read.
@@ -303,6 +306,13 @@ class Strip : public PaneView<Sweep> {
   const bool leaves_front;
   Cell* const front;
   Summary summary;
+
+ private:
+  SPECWAVE_FN Cell* front_of(const Task& task, int row) const {
+    return reinterpret_cast<Cell*>(work.fronts) + task.front + work.leg_of(row - task.origin) * work.leg_cells;
+  }
+
+  const Cell* const front_above_;
 };
 
 }  // namespace specwave::detail::wave

@@ -52,6 +52,7 @@ struct Task {
   Index front = 0;
   bool leaves_front = false;  ///< whether anything reads it afterwards
   bool writes = true;         ///< summaries and kept cells
+  int origin = 0;             ///< where its block of rows begins; the rows above are warm-up, and write nothing
 
   static constexpr int none = -1;
 };
@@ -72,6 +73,11 @@ struct Work {
   int strip_rows = 0;
   std::byte* fronts = nullptr;
 
+  /// Unless this is 0, a block's origin and its checkpoints cut it into *legs*. Each leg has its own fronts, so many
+  /// cells after those of the last, and so one sweep leaves the front at the end of every leg.
+  Index leg_cells = 0;
+  Index checkpoint_rows = 0;
+
   /// For one pane that is only part of a grid: the row above it from its corner on, and then the column to its left.
   const std::byte* edges = nullptr;
 
@@ -83,6 +89,14 @@ struct Work {
   std::byte* kept = nullptr;
 
   SPECWAVE_FN int spacing() const { return 1 << spacing_shift; }
+
+  /// The leg that holds so many rows past a block's origin. Warm-up is leg 0.
+  SPECWAVE_FN int leg_of(Index rows) const {
+    if (leg_cells == 0 || rows <= 0) return 0;
+    Checkpoint checkpoint(checkpoint_rows);
+    while (checkpoint.row < rows) checkpoint.next();
+    return checkpoint.number + 1;
+  }
 
   /// Kept rows come first, then kept columns. Each begins with its first cell in the band.
   SPECWAVE_FN Index place_in_row(const Region& region, int row, int column) const {

@@ -1,5 +1,6 @@
 #include <specwave/problems/edits/long_pairs.hpp>
 
+#include <specwave/problems/edits/drift.hpp>
 #include <specwave/problems/edits/owed.hpp>
 #include <specwave/problems/edits/tuning.hpp>
 
@@ -239,7 +240,8 @@ LastRow last_row_of(const Descent& descent) {
 }
 
 /// An infix's band also spans the difference in length, so a narrow one is tried only where that is small.
-int first_limit_of(const Task& task, Mode mode, Want want, int narrow) {
+int first_limit_of(Solver& solver, const Task& task, Mode mode, Want want, int narrow) {
+  if (mode == Mode::global) return limit_around_path(solver, task, narrow);
   if (mode != Mode::infix || want != Want::least) return task.first_limit(mode, narrow);
   const int limit = std::min(task.most, task.least(mode) + narrow);
   const auto width = [&](int edits) { return std::min<Index>(task.columns, task.skew + 2 * Index{edits}); };
@@ -279,7 +281,7 @@ void run_long_pairs(Solver& solver, std::span<const Task> tasks, Mode mode, Want
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     Task task = tasks[i];
     if (task.expected < task.most) task.expected = 0;  // the first few letters of a long pair say little
-    open.push_back({task, i, first_limit_of(task, mode, want, narrow)});
+    open.push_back({task, i, first_limit_of(solver, task, mode, want, narrow)});
   }
   while (!open.empty()) {
     LongPairs(solver, mode).descend(open);

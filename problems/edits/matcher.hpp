@@ -43,8 +43,8 @@ class PlaneMatcher {
     return end;
   }
 
-  /// Sets `reached[diagonal] = slide(row_on(diagonal), diagonal)` from `first` to `last`.
-  SPECWAVE_FN SPECWAVE_INLINE void slide_all(int first, int last, const auto& row_on, int* reached) const {
+  /// Sets `reached[diagonal] = slide(row_on(diagonal), diagonal)` from `first` to `last`, in that order.
+  SPECWAVE_FN SPECWAVE_INLINE void slide_all(int first, int last, auto row_on, int* reached) const {
     for (int diagonal = first; diagonal <= last; ++diagonal) reached[diagonal] = slide(row_on(diagonal), diagonal);
   }
 
@@ -84,7 +84,7 @@ class ByteMatcher {
   }
 
   /// Most runs of plain bytes end within one comparison.
-  SPECWAVE_INLINE void slide_all(int first, int last, const auto& row_on, int* __restrict reached) const {
+  SPECWAVE_INLINE void slide_all(int first, int last, auto row_on, int* __restrict reached) const {
     const Index last_quick_row = shift_ == 0 ? last_safe_place(last) : -1;
     for (Index diagonal = first; diagonal <= last; ++diagonal) {
       const Index row = row_on(diagonal);

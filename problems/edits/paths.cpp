@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <climits>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -31,44 +29,70 @@ Task from_end(Task task) {
   return task;
 }
 
-/// The part's upper half, up to the first column through which a best path passes. `before` has room for the upper row.
-Part upper_half(const Part& part, const LastRow& upper, const LastRow& lower, int* before) {
-  const auto [first, last] = upper.outcome.columns;
-  upper.for_each_within(INT_MAX, [&, first = first](int column, int value) { before[column - first] = value; });
-  Part half{part.query, part.target, part.rows / 2, -1, 0, part.first_row, part.first_edit};
-  lower.for_each_within(INT_MAX, [&, first = first, last = last](int from_right, int after) {
-    const int column = part.columns - from_right;
-    if (column < std::max(first, 0) || column > last || before[column - first] != part.distance - after) return;
-    half.columns = column;
-    half.distance = part.distance - after;
-  });
-  assert(half.columns >= 0);
-  return half;
+/// Gives a last row's distance in any of its columns, the faster the nearer that is to the one before.
+class RowReader {
+ public:
+  explicit RowReader(const LastRow& row)
+      : word_(row.words), column_(row.outcome.columns.first), value_(row.outcome.value) {}
+
+  int at(int column) {
+    for (; column < column_; column_ -= word_letters) value_ -= total(*--word_);
+    for (; column >= column_ + word_letters; column_ += word_letters) value_ += total(*word_++);
+    return column == column_ ? value_ : value_ + total(*word_, ~(~Bits{0} << (column - column_)));
+  }
+
+ private:
+  const Deltas* word_;
+  int column_;  ///< where that word begins
+  int value_;
+};
+
+/// The part's upper half, up to the first column through which a best path passes.
+Part upper_half(const Part& part, const LastRow& upper, const LastRow& lower) {
+  RowReader before(upper);
+  RowReader after(lower);
+  for (int column = std::max({upper.outcome.columns.first, part.columns - lower.outcome.columns.last, 0});;) {
+    assert(column <= upper.outcome.columns.last && part.columns - column >= lower.outcome.columns.first);
+    const int distance = before.at(column);
+    const int excess = distance + after.at(part.columns - column) - part.distance;
+    if (excess == 0) return {part.query, part.target, part.rows / 2, column, distance, part.first_row, part.first_edit};
+    column += ceil_div(excess, 2);  // each half changes by one at most
+  }
 }
 
 /// Cuts each part in two at its middle row (Hirschberg 1975).
-std::vector<Part> halves_of(Solver& solver, std::span<const Part> parts) {
-  std::vector<Task> tasks;
-  tasks.reserve(2 * parts.size());
-  for (const Part& part : parts) {
-    tasks.emplace_back(task_of(part, Mode::global)).rows = part.rows / 2;
-    tasks.emplace_back(from_end(task_of(part, Mode::global))).rows = part.rows - part.rows / 2;
-  }
-  const LastRows kept = solver.last_rows(std::move(tasks), Mode::global);
-  int widest = 0;
-  for (const LastRow& row : kept.rows) widest = std::max(widest, row.outcome.columns.last - row.outcome.columns.first);
+Buffer<Part> halves_of(Solver& solver, std::span<const Part> parts) {
+  Buffer<Task> tasks(2 * parts.size());
+  solver.kernels.on_host(parts.size(), {tuning::edits::planning_nanoseconds},
+                         [&](std::size_t i, std::byte* /*scratch*/) {
+                           const Part& part = parts[i];
+                           (tasks[2 * i] = task_of(part, Mode::global)).rows = part.rows / 2;
+                           (tasks[2 * i + 1] = from_end(task_of(part, Mode::global))).rows = part.rows - part.rows / 2;
+                         });
+  const LastRows kept = solver.last_rows(tasks, Mode::global);
 
-  std::vector<Part> halves(2 * parts.size());
-  const ItemCost cost{tuning::edits::halving_nanoseconds(widest), (static_cast<std::size_t>(widest) + 1) * sizeof(int)};
-  solver.kernels.on_host(parts.size(), cost, [&](std::size_t i, std::byte* scratch) {
-    const Part& part = parts[i];
-    const Part half = halves[2 * i] =
-        upper_half(part, kept.rows[2 * i], kept.rows[2 * i + 1], reinterpret_cast<int*>(scratch));
-    halves[2 * i + 1] = {part.query + half.rows,         part.target + half.columns,    part.rows - half.rows,
-                         part.columns - half.columns,    part.distance - half.distance, part.first_row + half.rows,
-                         part.first_edit + half.distance};
-  });
+  Buffer<Part> halves(2 * parts.size());
+  solver.kernels.on_host(
+      parts.size(), {tuning::edits::halving_nanoseconds}, [&](std::size_t i, std::byte* /*scratch*/) {
+        const Part& part = parts[i];
+        const Part half = halves[2 * i] = upper_half(part, kept.rows[2 * i], kept.rows[2 * i + 1]);
+        halves[2 * i + 1] = {part.query + half.rows,         part.target + half.columns,    part.rows - half.rows,
+                             part.columns - half.columns,    part.distance - half.distance, part.first_row + half.rows,
+                             part.first_edit + half.distance};
+      });
   return halves;
+}
+
+std::vector<Part> leaves_of(Solver& solver, std::span<const Part> parts) {
+  std::vector<Part> leaves;
+  std::vector<Part> others;
+  for (Buffer<Part> halves; !parts.empty(); parts = halves = halves_of(solver, others)) {
+    others.clear();
+    others.reserve(parts.size());
+    leaves.reserve(leaves.size() + parts.size());
+    for (const Part& part : parts) (is_leaf(part) ? leaves : others).push_back(part);
+  }
+  return leaves;
 }
 
 /// What tracing some parts as they are will take.
@@ -93,8 +117,8 @@ void find_beginnings(Solver& solver, std::span<Part> parts) {
     part.target += std::exchange(part.columns, columns) - columns;
     tasks.emplace_back(from_end(task_of(part, Mode::prefix))).expected = part.distance;
   }
-  const std::vector<Outcome> outcomes = solver.measure(tasks, Mode::prefix, Want::least);
-  auto outcome = outcomes.begin();
+  const Buffer<Outcome> outcomes = solver.measure(tasks, Mode::prefix, Want::least);
+  const Outcome* outcome = outcomes.begin();
   for (Part& part : parts) {
     if (part.distance == over_limit) continue;
     const int columns = outcome++->columns.last;
@@ -113,13 +137,8 @@ Buffer<Edit> trace(Solver& solver, std::span<Part> parts) {
   }
   std::vector<Part> leaves;
   if (!are_leaves) {
-    for (std::vector<Part> open(parts.begin(), parts.end()); !open.empty();) {
-      std::ranges::copy_if(open, std::back_inserter(leaves), is_leaf);
-      std::erase_if(open, is_leaf);
-      open = halves_of(solver, open);
-    }
     work = {};
-    for (const Part& leaf : parts = leaves) work.add(leaf);
+    for (const Part& leaf : parts = leaves = leaves_of(solver, parts)) work.add(leaf);
   }
   Buffer<Edit> edits(static_cast<std::size_t>(count));
   if (count == 0) return edits;
@@ -141,8 +160,8 @@ void for_each_end(Solver& solver, std::span<const Part> parts, Mode mode,
       if (parts[end].rows > 0) tasks.push_back(task_of(parts[end], mode));
       letters += parts[end].columns + tuning::edits::chunk_letters / tuning::edits::chunk_pairs;
     }
-    const LastRows kept = solver.last_rows(std::move(tasks), mode);
-    auto row = kept.rows.begin();
+    const LastRows kept = solver.last_rows(tasks, mode);
+    const LastRow* row = kept.rows.begin();
     for (std::size_t i = first; i < end; ++i) {
       if (parts[i].rows > 0) {
         row++->for_each_within(parts[i].distance, [&](int column, int value) { visit(i, column, value); });

@@ -7,10 +7,13 @@
 #include <specwave/problems/edits/word_band.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
-#include <functional>
+#include <cstdint>
+#include <limits>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 namespace specwave::detail::edits {
 namespace {
@@ -23,6 +26,27 @@ std::span<const Index> offsets_of(const Strings& strings) {
 
 Task longest_of(const PairList& pairs) {
   return Task::of(pairs.mode, 0, pairs.queries.longest(), 0, pairs.targets.longest(), pairs.most);
+}
+
+struct Timed {
+  float nanoseconds;
+  int number;
+};
+
+/// The lanes of a group then finish together. It sorts by counting, and so only to within a few percent.
+void put_longest_first(Buffer<Timed>& tasks) {
+  const auto [shortest, longest] = std::ranges::minmax(tasks, {}, &Timed::nanoseconds);
+  if (longest.nanoseconds <= tuned::most_unsorted_spread * shortest.nanoseconds) return;
+  const auto rank = [](const Timed& task) {
+    return std::bit_cast<std::uint32_t>(task.nanoseconds) >> (std::numeric_limits<float>::digits - tuned::sorted_bits);
+  };
+  const auto class_of = [&, highest = rank(longest)](const Timed& task) -> std::size_t { return highest - rank(task); };
+  std::vector<std::size_t> places(class_of(shortest) + 1);
+  for (const Timed& task : tasks) ++places[class_of(task)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  Buffer<Timed> sorted(tasks.size());
+  for (const Timed& task : tasks) sorted[places[class_of(task)]++] = task;
+  tasks = std::move(sorted);
 }
 
 /// The report's rows are those of a wavefront's tiles.
@@ -102,7 +126,7 @@ void Solver::measure(const PairList& pairs, Want want, std::span<int> values, st
       tasks.emplace_back(pairs[pair]).expected = tries_near ? MeasureNear::far - values[place] : 0;
       places.push_back(place);
     }
-    const std::vector<Outcome> outcomes = measure(tasks, pairs.mode, want);
+    const Buffer<Outcome> outcomes = measure(tasks, pairs.mode, want);
     for (std::size_t i = 0; i < places.size(); ++i) {
       values[places[i]] = outcomes[i].value;
       if (!columns.empty()) columns[places[i]] = outcomes[i].columns;
@@ -125,7 +149,7 @@ void Solver::measure_around_pieces(const PairList& pairs, Want want, std::span<i
       tasks.push_back(
           Task::of(Mode::infix, whole.query, whole.rows, whole.target + own.first, own.last - own.first, whole.most));
     }
-    const std::vector<Outcome> outcomes = measure(tasks, Mode::infix, want);
+    const Buffer<Outcome> outcomes = measure(tasks, Mode::infix, want);
     Outcome all;
     for (std::size_t i = 0; i < vicinities.size(); ++i) {
       if (outcomes[i].value == over_limit) continue;
@@ -139,61 +163,58 @@ void Solver::measure_around_pieces(const PairList& pairs, Want want, std::span<i
   }
 }
 
-std::vector<Outcome> Solver::measure(std::span<const Task> tasks, Mode mode, Want want) {
+Buffer<Outcome> Solver::measure(std::span<const Task> tasks, Mode mode, Want want) {
   if (want != Want::least || !are_faster_alone(tasks, mode)) return run(tasks, mode, want, {});
-  std::vector<Outcome> outcomes;
-  outcomes.reserve(tasks.size());
-  for (const Task& task : tasks) {
-    outcomes.push_back(measure_alone(kernels, sides.texts(), task, mode));
-    count_whole_pairs(kernels.report, task.rows);
+  Buffer<Outcome> outcomes(tasks.size());
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    outcomes[i] = measure_alone(kernels, sides.texts(), tasks[i], mode);
+    count_whole_pairs(kernels.report, tasks[i].rows);
   }
   return outcomes;
 }
 
-LastRows Solver::last_rows(std::vector<Task> tasks, Mode mode) {
+LastRows Solver::last_rows(std::span<Task> tasks, Mode mode) {
   Index words = 0;
   for (Task& task : tasks) {
     const Diagonals band = Diagonals::for_limit(mode, task, task.expected = task.most);
     task.first_kept =
         std::exchange(words, words + (band.last_column(task) - first_kept_column(task, band)) / word_letters + 2);
   }
-  LastRows kept{Buffer<Deltas>(static_cast<std::size_t>(words)), {}};
-  const std::vector<Outcome> outcomes = run(tasks, mode, Want::last_row, kept.words);
-  kept.rows.reserve(tasks.size());
-  for (std::size_t i = 0; i < tasks.size(); ++i)
-    kept.rows.push_back({outcomes[i], kept.words.data() + tasks[i].first_kept});
+  LastRows kept{Buffer<Deltas>(static_cast<std::size_t>(words)), Buffer<LastRow>(tasks.size())};
+  const Buffer<Outcome> outcomes = run(tasks, mode, Want::last_row, kept.words);
+  for (std::size_t i = 0; i < tasks.size(); ++i) kept.rows[i] = {outcomes[i], kept.words.data() + tasks[i].first_kept};
   return kept;
 }
 
-std::vector<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept) {
+Buffer<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept) {
   if (tasks.empty()) return {};
-  // The longest come first, and the lanes of a group then finish together.
-  std::vector<std::pair<float, int>> order(tasks.size());
-  double rest = 0;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
+  const ItemCost planning{tuned::planning_nanoseconds};
+  Buffer<Timed> order(tasks.size());
+  kernels.on_host(tasks.size(), planning, [&](std::size_t i, std::byte* /*scratch*/) {
     order[i] = {static_cast<float>(lane_nanoseconds(tasks[i], mode)), static_cast<int>(i)};
-    rest += order[i].first;
-  }
-  const auto [shortest, longest] = std::ranges::minmax(order);
-  if (longest.first > tuned::most_unsorted_spread * shortest.first) std::ranges::sort(order, std::greater{});
+  });
+  put_longest_first(order);
+  double rest = 0;
+  for (const Timed& task : order) rest += task.nanoseconds;
 
-  const auto task_of = [&](const auto& entry) -> const Task& { return tasks[static_cast<std::size_t>(entry.second)]; };
-  auto in_lanes = order.begin();
+  const auto task_of = [&](const auto& entry) -> const Task& { return tasks[static_cast<std::size_t>(entry.number)]; };
+  Timed* in_lanes = order.begin();
   const bool has_wavefront = sides.packed().alphabet != Alphabet::code_points;
-  for (; has_wavefront && in_lanes != order.end() && needs_wavefront(in_lanes->first, rest); ++in_lanes)
-    rest -= in_lanes->first;
+  for (; has_wavefront && in_lanes != order.end() && needs_wavefront(in_lanes->nanoseconds, rest); ++in_lanes)
+    rest -= in_lanes->nanoseconds;
   in_lanes = std::stable_partition(order.begin(), in_lanes,
                                    [&](const auto& entry) { return suits_wavefront(kernels, task_of(entry), mode); });
 
-  std::vector<Task> sorted(tasks.size());
-  std::ranges::transform(order, sorted.begin(), task_of);
-  std::vector<Outcome> found(tasks.size());
+  Buffer<Task> sorted(tasks.size());
+  kernels.on_host(tasks.size(), planning,
+                  [&](std::size_t i, std::byte* /*scratch*/) { sorted[i] = task_of(order[i]); });
+  Buffer<Outcome> found(tasks.size());
   const auto long_count = static_cast<std::size_t>(in_lanes - order.begin());
   run_in_lanes(std::span(sorted).subspan(long_count), mode, want, std::span(found).subspan(long_count), kept);
   run_long_pairs(*this, std::span(sorted).first(long_count), mode, want, std::span(found).first(long_count), kept);
 
-  std::vector<Outcome> outcomes(tasks.size());
-  for (std::size_t i = 0; i < tasks.size(); ++i) outcomes[static_cast<std::size_t>(order[i].second)] = found[i];
+  Buffer<Outcome> outcomes(tasks.size());
+  for (std::size_t i = 0; i < tasks.size(); ++i) outcomes[static_cast<std::size_t>(order[i].number)] = found[i];
   return outcomes;
 }
 

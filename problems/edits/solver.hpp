@@ -8,7 +8,6 @@
 #include <array>
 #include <cstddef>
 #include <span>
-#include <vector>
 
 namespace specwave::detail::edits {
 
@@ -34,7 +33,7 @@ struct LastRow {
 
 struct LastRows {
   Buffer<Deltas> words;
-  std::vector<LastRow> rows;
+  Buffer<LastRow> rows;
 };
 
 class Solver {
@@ -45,10 +44,11 @@ class Solver {
   /// Writes each pair's distance, and its columns unless those are empty.
   void measure(const PairList& pairs, Want want, std::span<int> values, std::span<Columns> columns);
 
-  std::vector<Outcome> measure(std::span<const Task> tasks, Mode mode, Want want);
+  Buffer<Outcome> measure(std::span<const Task> tasks, Mode mode, Want want);
 
   /// Each task has rows, and a path within its `most`. Its row is exact where that path or one like it crosses.
-  LastRows last_rows(std::vector<Task> tasks, Mode mode);
+  /// It sets their `expected` and `first_kept`.
+  LastRows last_rows(std::span<Task> tasks, Mode mode);
 
   /// The same in lanes, whatever their size.
   void run_in_lanes(std::span<const Task> tasks, Mode mode, Want want, std::span<Outcome> outcomes,
@@ -58,7 +58,7 @@ class Solver {
   Sides sides;
 
  private:
-  std::vector<Outcome> run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept);
+  Buffer<Outcome> run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept);
   void launch_lanes(LaneWork work, Index count, Index most_rows, double nanoseconds, std::span<int> values,
                     std::span<Columns> columns);
   void measure_around_pieces(const PairList& pairs, Want want, std::span<int> values, std::span<Columns> columns);

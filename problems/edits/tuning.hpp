@@ -26,6 +26,15 @@ constexpr float estimate_margin = 1.12F;
 constexpr int cpu_narrow_band = 1024;
 constexpr int gpu_narrow_band = 2048;
 
+/// In a pair of so many rows, samples show where the path lies, up to this band. They cost a few percent of the first
+/// pass. Unrelated bases need about 57 edits in 128 letters, and hardly ever under 45.
+constexpr int least_sampled_rows = 1 << 17;
+constexpr int most_sampled_band = 1 << 17;
+constexpr int drift_samples = 16;
+constexpr int drift_sample_letters = 128;
+constexpr int drift_sample_edits = 38;
+constexpr int drift_window_letters = 640;
+
 /// An infix gets such a first pass if that is this many times narrower than its limit's, since it may be for nothing.
 constexpr int least_gain_of_narrow_infix = 4;
 
@@ -56,10 +65,11 @@ constexpr Index numbers_per_run = 4;
 constexpr int most_run_letters = 12;
 constexpr double owing_row_nanoseconds = 4;
 
-/// Nanoseconds for a row of a strip in one lane, and the lanes that a GPU keeps at that pace.
+/// Nanoseconds for a row of a strip in one lane, and the lanes that a multiprocessor keeps at that pace. Four times
+/// as many fill its registers.
 constexpr double cpu_row_nanoseconds = 16;
 constexpr double gpu_row_nanoseconds = 90;
-constexpr Index gpu_lanes = 19'000;
+constexpr Index lanes_per_multiprocessor = 160;
 
 /// A pair gets a wavefront if its lane would take this long, and this many times the other lanes' share. On
 /// a CPU each wavefront costs about 10 us to set up, where a few such pairs would have shared one pass of the lanes.
@@ -76,8 +86,10 @@ constexpr double gpu_wavefront_lead = 500;
 constexpr Index first_infix_limit = 64;
 constexpr Index infix_limit_growth = 4;
 
-/// Lanes whose times differ by less than this are not worth sorting.
+/// Lanes whose times differ by less than this are not worth sorting, and nor are more than the first few bits of a
+/// time.
 constexpr float most_unsorted_spread = 1.25F;
+constexpr int sorted_bits = 6;
 
 /// Following diagonals takes 1.5 ns for each edit squared. That beats the lanes, and packing the letters for them, up
 /// to this many times the root of the lengths. It looks at its pace after every few edits.
@@ -113,7 +125,8 @@ constexpr double following_nanoseconds(int rows, int edits) { return 0.2 * rows 
 constexpr double word_band_row_nanoseconds(bool are_bases) { return are_bases ? 11 : 24; }  // of all lanes
 constexpr Index word_band_setup_rows = 20;
 constexpr double walking_back_nanoseconds(int rows, int edits) { return 0.6 * rows + 10 * edits; }
-constexpr double halving_nanoseconds(int columns) { return 20 + 3.0 * columns; }
+constexpr double halving_nanoseconds = 150;
+constexpr double planning_nanoseconds = 10;  // of a task, or of moving one
 constexpr double tracing_nanoseconds(Index cells, int rows) { return 10 + static_cast<double>(cells) + 0.1 * rows; }
 
 /// Pieces of a query are looked for in targets of so many letters, if they have from so many letters, and are fewer
