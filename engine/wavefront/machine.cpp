@@ -223,7 +223,8 @@ std::vector<int> worth_speculating(const Machine& machine, std::span<const Pane>
   std::ranges::sort(candidates, std::greater{}, &Candidate::alone);
   float rest = 0;
   for (const Pane& pane : panes) rest += machine.work(pane.region, pane.region.rows()) / workers;
-  float least = std::max(candidates[0].alone, rest) / tuned::least_batch_gain;
+  float least =
+      std::max(candidates[0].alone, rest) / (machine.forgets ? tuned::least_idle_gain : tuned::least_batch_gain);
   float spent = 0;
   std::size_t count = 0;
   for (std::size_t i = 0; i < candidates.size(); ++i) {

@@ -48,7 +48,8 @@ constexpr float block_row_cost = 1.5F;
 constexpr float gpu_block_work_cost = 2.5F;
 
 /// Speculation is tried if workers are idle that could make a grid this much faster. A batch's grids are speculated one
-/// after another, and must promise more, since the first that fails to forget has cost time for nothing.
+/// after another, and unless the recurrence says that it forgets they must promise more, since the first that fails to
+/// forget has cost time for nothing.
 constexpr float least_idle_gain = 1.5F;
 constexpr float least_batch_gain = 2.5F;
 

@@ -38,20 +38,27 @@ struct TakeItems {
   }
 };
 
+inline Index most_threads(Index scratch_bytes, Index multiprocessors) {
+  namespace tuned = tuning::gpu;
+  const Index each = scratch_bytes < tuned::large_item_scratch_bytes
+                         ? Index{tuned::job_blocks_per_multiprocessor} * item_threads
+                         : tuned::large_items_per_multiprocessor;
+  return std::clamp(tuned::max_item_scratch_bytes * multiprocessors / std::max(scratch_bytes, Index{1}), Index{1},
+                    each * multiprocessors);
+}
+
 template <bool kTakesGroups, class Job>
 ItemsRun run_items(Device& device, Index count, const ItemCost& cost, const Job& job) {
   if (count == 0) return {};
   const Device::Scope scope(device);
   const auto bytes = static_cast<Index>(round_up(cost.scratch_bytes, sizeof(uint4)));
-  const Index threads = std::min(
-      {count, Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors() * item_threads,
-       std::max(tuning::gpu::max_item_scratch_bytes * device.multiprocessors() / std::max(bytes, Index{1}), Index{1})});
+  const Index threads = std::min(count, most_threads(bytes, device.multiprocessors()));
   auto* const flags = cost.returns_flags
                           ? reinterpret_cast<unsigned*>(device.reserve(Device::Area::scratch, 1, sizeof(unsigned)))
                           : nullptr;
   if (flags != nullptr) device.clear(flags, sizeof(unsigned));
   std::byte* const scratch = device.reserve(Device::Area::scratch, 0, static_cast<std::size_t>(threads * bytes));
-  launch_job(device, ForEach<TakeItems<Job, kTakesGroups>>{threads, {job, count, threads, scratch, bytes, flags}});
+  launch_for_each(device, threads, TakeItems<Job, kTakesGroups>{job, count, threads, scratch, bytes, flags});
   ItemsRun all{0, threads};
   if (flags == nullptr) return all;
   device.copy(Device::Queue::work, &all.flags, flags, sizeof(all.flags));
