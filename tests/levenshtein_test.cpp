@@ -292,13 +292,13 @@ TEST(LongPair, FirstBandIsWidenedOnlyAroundAPathThatStrays) {
     return limit_around_path(solver,
                              edits::Task::of(Mode::global, 0, std::ssize(query), 0, std::ssize(target), 1 << 30), 1000);
   };
-  const std::vector<char> query = bases(200'000);
-  std::vector<char> shifted = query;
+  const std::vector<char> genome = bases(200'000);
+  std::vector<char> shifted = genome;
   std::rotate(shifted.begin() + 50'000, shifted.begin() + 55'000, shifted.begin() + 150'000);
-  EXPECT_EQ(limit_for(query, query), 1000);
-  EXPECT_EQ(limit_for(query, bases(200'000)), 1000);
-  EXPECT_EQ(limit_for(query, shifted), 11'000);
-  EXPECT_EQ(limit_for(shifted, query), 11'000);
+  EXPECT_EQ(limit_for(genome, genome), 1000);
+  EXPECT_EQ(limit_for(genome, bases(200'000)), 1000);
+  EXPECT_EQ(limit_for(genome, shifted), 11'000);
+  EXPECT_EQ(limit_for(shifted, genome), 11'000);
 }
 
 TEST_P(Levenshtein, ShortQueriesInOneLongTarget) {

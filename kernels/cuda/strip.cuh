@@ -155,7 +155,7 @@ class WarpStrip {
 #pragma unroll 2
         for (int step = begin; step < begin + chunk; ++step) advance<Pace::full>(step);
       } else {
-#pragma unroll(has_full_pace ? 1 : 2)
+#pragma unroll plain_steps_at_once
         for (int step = begin; step < end; ++step) advance<Pace::plain>(step);
       }
       __syncwarp();
@@ -174,6 +174,7 @@ class WarpStrip {
   /// below the strip then run too, for nothing.
   enum class Pace { careful, plain, full };
   static constexpr bool has_full_pace = kRows > tuning::wave::gpu_few_rows(Sweep::kind);
+  static constexpr int plain_steps_at_once = has_full_pace ? 1 : 2;
 
   /// Whether these steps meet the edge of the band, or cells that matter other than the last of the last lane.
   __device__ SPECWAVE_INLINE bool needs_care(int begin, int end) const {

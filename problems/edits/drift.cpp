@@ -3,6 +3,7 @@
 #include <specwave/problems/edits/tuning.hpp>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <vector>
@@ -48,9 +49,8 @@ int limit_around_path(Solver& solver, const Task& task, int margin) {
   int limit = task.first_limit(Mode::global, margin);
   if (task.rows < tuned::least_sampled_rows || limit == task.most || limit > tuned::most_sampled_band) return limit;
 
-  std::vector<int> rows;
-  for (int sample = 0; sample < tuned::drift_samples; ++sample)
-    rows.push_back(task.rows / (tuned::drift_samples + 1) * (sample + 1));
+  std::array<int, tuned::drift_samples> rows{};
+  for (int last = 0; int& row : rows) row = last += task.rows / (tuned::drift_samples + 1);
   const std::vector<int> near = limits_to_reach(solver, task, rows, limit);
   std::vector<int> lost;
   for (std::size_t sample = 0; sample < rows.size(); ++sample) {
