@@ -1,5 +1,6 @@
 // What a call accepts, and that it refuses the rest before it writes anything.
 #include "support/grids.hpp"
+#include "support/refusal.hpp"
 #include "support/steps.hpp"
 
 #include <specwave/problems/letter_search.hpp>
@@ -26,8 +27,6 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-auto refuses(const char* cause) { return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(cause)); }
-
 class Refusal : public testing::Test {
  protected:
   void TearDown() override { EXPECT_THAT(output, Each(-1.F)); }
@@ -41,45 +40,45 @@ class Refusal : public testing::Test {
 TEST_F(Refusal, OutputOfTheWrongSize) {
   input.pop_back();
   EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output); },
-              refuses("has 5000 values, but the input has 4999 rows"));
+              is_refused_with("has 5000 values, but the input has 4999 rows"));
 }
 
 TEST_F(Refusal, OutputOverlappingTheInput) {
   const std::span all(output);
-  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, output, output); }, refuses("overlaps"));
-  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, all.first(100), all.subspan(99, 100)); }, refuses("overlaps"));
-  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, all.subspan(99, 100), all.first(100)); }, refuses("overlaps"));
+  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, output, output); }, is_refused_with("overlaps"));
+  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, all.first(100), all.subspan(99, 100)); }, is_refused_with("overlaps"));
+  EXPECT_THAT([&] { solve_into(cpu, step, 0.F, all.subspan(99, 100), all.first(100)); }, is_refused_with("overlaps"));
 }
 
 TEST_F(Refusal, NonsenseOptions) {
   EXPECT_THAT([&] { solve_into(cpu, step, 0.F, input, output, {.block_rows = 0}); },
-              refuses("block_rows must be positive, got 0"));
+              is_refused_with("block_rows must be positive, got 0"));
   EXPECT_THAT([&] { solve_into(specwave::Serial{}, step, 0.F, input, output, {.warm_up_rows = -3}); },
-              refuses("warm_up_rows must not be negative, got -3"));
-  EXPECT_THAT([] { Cpu({.threads = 0}); }, refuses("threads must be positive, got 0"));
-  EXPECT_THAT([] { specwave::rows(-1); }, refuses("got -1"));
+              is_refused_with("warm_up_rows must not be negative, got -3"));
+  EXPECT_THAT([] { Cpu({.threads = 0}); }, is_refused_with("threads must be positive, got 0"));
+  EXPECT_THAT([] { specwave::rows(-1); }, is_refused_with("got -1"));
 }
 
 TEST_F(Refusal, RowsOfTheWrongWidth) {
   specwave::ColumnRegistry<float, float> registry;
   const std::vector<float> none;
-  EXPECT_THAT([&] { solve_into(cpu, registry, none, input, output); }, refuses("the registry is empty"));
-  EXPECT_THAT([&] { solve(cpu, registry, none, input); }, refuses("the registry is empty"));
+  EXPECT_THAT([&] { solve_into(cpu, registry, none, input, output); }, is_refused_with("the registry is empty"));
+  EXPECT_THAT([&] { solve(cpu, registry, none, input); }, is_refused_with("the registry is empty"));
 
   registry.add(Blend<float>{1}).add(Blend<float>{2});
   const std::vector<float> two(2);
   const std::vector<float> three(3);
   EXPECT_THAT([&] { solve_into(cpu, registry, three, input, output); },
-              refuses("the start row has 3 cells, but the grid has 2"));
+              is_refused_with("the start row has 3 cells, but the grid has 2"));
   EXPECT_THAT([&] { solve_into(cpu, specwave::with_guess(registry, three), two, input, output); },
-              refuses("the guess has 3 cells"));
-  EXPECT_THAT([&] { solve_into(cpu, registry, two, input, output); }, refuses("5000 rows of 2 cells each"));
+              is_refused_with("the guess has 3 cells"));
+  EXPECT_THAT([&] { solve_into(cpu, registry, two, input, output); }, is_refused_with("5000 rows of 2 cells each"));
   const auto too_wide = specwave::with_guess(registry, [] { return std::vector<float>(3); });
-  EXPECT_THAT([&] { solve(cpu, too_wide, two, input); }, refuses("the guess has 3 cells"));
+  EXPECT_THAT([&] { solve(cpu, too_wide, two, input); }, is_refused_with("the guess has 3 cells"));
 
   const auto grid = specwave::columns<float>(specwave::repeat<2>(Blend<float>{1}));
-  EXPECT_THAT([&] { solve(cpu, grid, three, input); }, refuses("the start row has 3 cells"));
-  EXPECT_THAT([] { specwave::problems::letter_search<4>("abc"); }, refuses("3 letters, not 4"));
+  EXPECT_THAT([&] { solve(cpu, grid, three, input); }, is_refused_with("the start row has 3 cells"));
+  EXPECT_THAT([] { specwave::problems::letter_search<4>("abc"); }, is_refused_with("3 letters, not 4"));
 }
 
 TEST(Arguments, NeighbouringRangesDoNotOverlap) {

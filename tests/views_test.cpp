@@ -1,6 +1,7 @@
 // What the views mean, by example, and what they refuse.
 #include "support/grids.hpp"
 #include "support/on_cpu.hpp"
+#include "support/refusal.hpp"
 #include "support/steps.hpp"
 
 #include <specwave/specwave.hpp>
@@ -25,9 +26,6 @@ namespace {
 using namespace specwave;
 using testing::Each;
 using testing::ElementsAre;
-using testing::HasSubstr;
-
-auto refuses(const char* cause) { return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(cause)); }
 
 int add(int& sum, Index x) { return sum += static_cast<int>(x); }
 int add_both(int& sum, int x, int y) { return sum += x + y; }
@@ -197,44 +195,44 @@ class ViewRefusal : public testing::Test {
 
 TEST_F(ViewRefusal, MismatchedLengths) {
   const auto both = [&](const auto& view) { return [=, this] { solve_into(cpu, add_both, 0, view, output); }; };
-  EXPECT_THAT(both(zip(input, three)), refuses("input 2 has 3 values, but input 1 has 10"));
+  EXPECT_THAT(both(zip(input, three)), is_refused_with("input 2 has 3 values, but input 1 has 10"));
   EXPECT_THAT(both(batch(zip(input, per_series(three)), {2, 5})),
-              refuses("input 2 has 3 values, but the batch has 2 series"));
-  EXPECT_THAT(both(batch(zip(input, shared(three)), {2, 5})), refuses("but the longest series has 5 rows"));
-  EXPECT_THAT(solving(batch(input, {3, 3})), refuses("10 rows, which is not a batch of 3 series of 3 rows"));
-  EXPECT_THAT(solving(batch(input, {-2, -5})), refuses("got -2"));
-  EXPECT_THAT(solving(batch(input, {Index{1} << 40, Index{1} << 40})), refuses("more than 2^56 rows"));
-  EXPECT_THAT(solving(shared(input)), refuses("no input has a value for each row"));
+              is_refused_with("input 2 has 3 values, but the batch has 2 series"));
+  EXPECT_THAT(both(batch(zip(input, shared(three)), {2, 5})), is_refused_with("but the longest series has 5 rows"));
+  EXPECT_THAT(solving(batch(input, {3, 3})), is_refused_with("10 rows, which is not a batch of 3 series of 3 rows"));
+  EXPECT_THAT(solving(batch(input, {-2, -5})), is_refused_with("got -2"));
+  EXPECT_THAT(solving(batch(input, {Index{1} << 40, Index{1} << 40})), is_refused_with("more than 2^56 rows"));
+  EXPECT_THAT(solving(shared(input)), is_refused_with("no input has a value for each row"));
   EXPECT_THAT([&] { solve_into(cpu, add, per_series(three), batch(input, {2, 5}), output); },
-              refuses("the range of starts has 3 values"));
+              is_refused_with("the range of starts has 3 values"));
   EXPECT_THAT([&] { solve_into(cpu, add, 0, batch(input, {2, 5}), with_ends(output, three)); },
-              refuses("the range of ends has 3 values"));
+              is_refused_with("the range of ends has 3 values"));
   int total = 0;
   EXPECT_THAT([&] { solve_into(cpu, add, 0, batch(input, {2, 5}), sum(total)); },
-              refuses("the total has 1 values, but the batch has 2"));
+              is_refused_with("the total has 1 values, but the batch has 2"));
 }
 
 TEST_F(ViewRefusal, BadOffsets) {
   const auto with = [&](const std::vector<int>& offsets) {
     return [=, this] { solve_into(cpu, add, 0, batch(input, offsets), output); };
   };
-  EXPECT_THAT(with({0, 7, 4, 2, 10}), refuses("must ascend, but offsets[2] is 4 after 7"));
-  EXPECT_THAT(with({0, -3, 10}), refuses("must ascend, but offsets[1] is -3 after 0"));
-  EXPECT_THAT(with({1, 10}), refuses("must begin with 0, but offsets[0] is 1"));
-  EXPECT_THAT(with({0, 4, 9}), refuses("must end with the input's 10 rows, but offsets[2] is 9"));
-  EXPECT_THAT(with({0, 40, 10}), refuses("offsets[1] is 40"));
-  EXPECT_THAT(with({}), refuses("at least one"));
+  EXPECT_THAT(with({0, 7, 4, 2, 10}), is_refused_with("must ascend, but offsets[2] is 4 after 7"));
+  EXPECT_THAT(with({0, -3, 10}), is_refused_with("must ascend, but offsets[1] is -3 after 0"));
+  EXPECT_THAT(with({1, 10}), is_refused_with("must begin with 0, but offsets[0] is 1"));
+  EXPECT_THAT(with({0, 4, 9}), is_refused_with("must end with the input's 10 rows, but offsets[2] is 9"));
+  EXPECT_THAT(with({0, 40, 10}), is_refused_with("offsets[1] is 40"));
+  EXPECT_THAT(with({}), is_refused_with("at least one"));
 }
 
 TEST_F(ViewRefusal, OverlappingOutputs) {
   const auto twice = [](int& sum, int x) { return std::pair{sum += x, x}; };
   EXPECT_THAT([&] { solve_into(cpu, twice, 0, input, zip(output, running_sum(output))); },
-              refuses("output 1 overlaps output 2"));
+              is_refused_with("output 1 overlaps output 2"));
   EXPECT_THAT([&] { solve_into(cpu, add, 0, strided(output, 3), strided(std::span(output).last(8), 2)); },
-              refuses("overlaps the input"));
+              is_refused_with("overlaps the input"));
   const auto all = [](int& /*sum*/, int x) { return emit_if(true, x); };
   EXPECT_THAT([&] { solve_into(cpu, all, 0, output, specwave::select(output)); },
-              refuses("the selection overlaps the input"));
+              is_refused_with("the selection overlaps the input"));
 }
 
 TEST_F(ViewRefusal, SelectionsThatWouldLoseValues) {
@@ -242,9 +240,9 @@ TEST_F(ViewRefusal, SelectionsThatWouldLoseValues) {
   std::vector<Index> values;
   std::array<std::uint8_t, 1> counts{};
   EXPECT_THAT([&] { solve_into(cpu, both, 0, rows(5), zip(specwave::select(values), specwave::select(values))); },
-              refuses("container 1 overlaps container 2"));
+              is_refused_with("container 1 overlaps container 2"));
   EXPECT_THAT([&] { solve_into(cpu, both, 0, rows(300), zip(specwave::select(values, counts), discard)); },
-              refuses("holds at most 255, but a series has 300 rows"));
+              is_refused_with("holds at most 255, but a series has 300 rows"));
 }
 
 TEST_F(ViewRefusal, ASharedRangeForSeriesThatHaveComeApart) {
@@ -253,36 +251,38 @@ TEST_F(ViewRefusal, ASharedRangeForSeriesThatHaveComeApart) {
   const std::vector second_longer{0, 1, 3};
   Stream forward(cpu, add, 0);
   forward.feed(batch(shared(common), first_longer));
-  EXPECT_THAT([&] { forward.feed(batch(shared(common), second_longer)); }, refuses("series 1 is not"));
+  EXPECT_THAT([&] { forward.feed(batch(shared(common), second_longer)); }, is_refused_with("series 1 is not"));
   Stream turned(cpu, add, 0);
   turned.feed(backward(batch(shared(common), first_longer)));
-  EXPECT_THAT([&] { turned.feed(backward(batch(shared(common), second_longer))); }, refuses("series 0 is not"));
+  EXPECT_THAT([&] { turned.feed(backward(batch(shared(common), second_longer))); }, is_refused_with("series 0 is not"));
   EXPECT_THAT(turned.feed(backward(batch(shared(common), {2, 2}))).end, ElementsAre(22, 12));
 }
 
 TEST_F(ViewRefusal, NonsenseParts) {
-  EXPECT_THAT([&] { Stream(cpu, add, 0).feed_into(lag(input, Index{1} << 56), output); }, refuses("at most 2^30"));
-  EXPECT_THAT([&] { strided(input, 0); }, refuses("a stride must be positive, got 0"));
-  EXPECT_THAT([&] { lag(input, -1); }, refuses("got -1"));
-  EXPECT_THAT([] { with_tolerance(add, {.absolute = -1}); }, refuses("must be finite and not negative"));
-  EXPECT_THAT([] { with_tolerance(add, {.rows = 100}); }, refuses("a power of two"));
+  EXPECT_THAT([&] { Stream(cpu, add, 0).feed_into(lag(input, Index{1} << 56), output); },
+              is_refused_with("at most 2^30"));
+  EXPECT_THAT([&] { strided(input, 0); }, is_refused_with("a stride must be positive, got 0"));
+  EXPECT_THAT([&] { lag(input, -1); }, is_refused_with("got -1"));
+  EXPECT_THAT([] { with_tolerance(add, {.absolute = -1}); }, is_refused_with("must be finite and not negative"));
+  EXPECT_THAT([] { with_tolerance(add, {.rows = 100}); }, is_refused_with("a power of two"));
   EXPECT_THAT([&] { solve_into(cpu, add, 0, input, output, {.chunk_rows = 0}); },
-              refuses("chunk_rows must be positive"));
+              is_refused_with("chunk_rows must be positive"));
 }
 
 TEST_F(ViewRefusal, AChunkThatDoesNotFitItsStreamLeavesItAsItWas) {
   Stream stream(cpu, add, 0);
   EXPECT_EQ(stream.feed(lag(input, 2)).end, 8);
   int total = 0;
-  EXPECT_THAT([&] { stream.feed_into(lag(input, 3), output); }, refuses("the same lags"));
-  EXPECT_THAT([&] { stream.feed_into(input, output); }, refuses("the same lags"));
-  EXPECT_THAT([&] { stream.feed_into(lag(input, 2), sum(total)); }, refuses("the same lags"));
-  EXPECT_THAT([&] { stream.feed_into(backward(lag(input, 2)), output); }, refuses("cannot change its direction"));
+  EXPECT_THAT([&] { stream.feed_into(lag(input, 3), output); }, is_refused_with("the same lags"));
+  EXPECT_THAT([&] { stream.feed_into(input, output); }, is_refused_with("the same lags"));
+  EXPECT_THAT([&] { stream.feed_into(lag(input, 2), sum(total)); }, is_refused_with("the same lags"));
+  EXPECT_THAT([&] { stream.feed_into(backward(lag(input, 2)), output); },
+              is_refused_with("cannot change its direction"));
   EXPECT_THAT([&] { stream.feed_into(batch(lag(input, 2), {2, 5}), output); },
-              refuses("2 series, but the stream has 1"));
+              is_refused_with("2 series, but the stream has 1"));
   EXPECT_EQ(stream.feed(lag(input, 2)).end, 18);
   EXPECT_THAT([&] { Stream(cpu, add, 0).feed_into(backward(rows(10)), output); },
-              refuses("cannot know its rows' numbers"));
+              is_refused_with("cannot know its rows' numbers"));
 }
 
 }  // namespace

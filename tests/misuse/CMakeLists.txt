@@ -1,14 +1,24 @@
 # Mistakes that must fail the build, readably. The headers count as system headers, as installed ones do, since
 # compilers keep quiet about those.
 
-set(check_cpp ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -isystem ${SPECWAVE_INCLUDE_DIR}
-  ${CMAKE_CURRENT_SOURCE_DIR}/does_not_compile.cpp)
+set(compile_cpp ${CMAKE_CXX_COMPILER} -std=c++20 -isystem ${SPECWAVE_INCLUDE_DIR})
+set(check_cpp ${compile_cpp} -fsyntax-only ${CMAKE_CURRENT_SOURCE_DIR}/does_not_compile.cpp)
 set(check_cu ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -ptx -o /dev/null -isystem ${SPECWAVE_INCLUDE_DIR}
   ${CMAKE_CURRENT_SOURCE_DIR}/does_not_compile.cu)
 
+# Reading the headers would take most of each case's time. g++ reads them again where the flags differ.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/headers.hpp)
+  file(WRITE ${headers} "#include <specwave/specwave.hpp>\n")
+  add_test(NAME Misuse.precompile COMMAND ${compile_cpp} ${headers})
+  set_tests_properties(Misuse.precompile PROPERTIES FIXTURES_SETUP cpp_headers)
+  set(precompiled_cpp -include ${headers})
+endif()
+
 function(expect_error language case message)
-  add_test(NAME Misuse.${case} COMMAND ${check_${language}} -DCASE -DCASE_${case} ${ARGN})
-  set_tests_properties(Misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+  add_test(NAME Misuse.${case} COMMAND ${check_${language}} ${precompiled_${language}} -DCASE -DCASE_${case} ${ARGN})
+  set_tests_properties(Misuse.${case} PROPERTIES
+    PASS_REGULAR_EXPRESSION "error[^\n]*${message}" FIXTURES_REQUIRED ${language}_headers)
 endfunction()
 
 add_test(NAME Misuse.none COMMAND ${check_cpp})
