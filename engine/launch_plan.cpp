@@ -57,6 +57,10 @@ LaunchPlan plan_launch(const Device& device, Device::Residency residency, const 
   Capacity capacity =
       capacity_of(row, residency.thread_blocks * residency.warps_per_thread_block / multiprocessors, multiprocessors);
   capacity.tile_rows = std::max(size.tile_rows, prior.row_multiple);
+  if (prior.row_multiple > 1 && prior.forgetting == Memory::right_at_once) {
+    capacity.lanes *= tuning::waves_between_seams;
+    capacity.row_cost *= tuning::waves_between_seams;
+  }
   capacity.max_blocks = capacity.lanes;
   const Index lanes = std::max(Planner(options, capacity, {prior.forgetting}, size.rows).lanes(),
                                std::min(prior.series.count, capacity.lanes));

@@ -139,6 +139,10 @@ constexpr Index values_per_applied_map = 64;
 /// With this many seams for each thread, warming up to the next one costs a block of each lane about 3%.
 constexpr Index least_seams_for_unaligned_blocks = 512;
 
+/// Blocks that begin at seams need no repair, so a GPU's threads each get this many. That evens out the load, and gains
+/// 4% on a scan's first run.
+constexpr int waves_between_seams = 4;
+
 /// On the GPU they cost five more launches, in which one thread runs this many rows. And so many series are faster
 /// alone.
 constexpr Index least_rows_for_gpu_candidates = 4096;

@@ -71,6 +71,16 @@ Machine Machine::cpu(int threads, const CellKind& cell) {
           true,    cell.forgets};
 }
 
+std::vector<Machine> Machine::cpus(int threads, const CellKind& cell) {
+  const Machine usual = cpu(threads, cell);
+  if (cell.operations < tuned::heavy_operations || threads == 1) return {usual};
+  Machine low = usual;
+  low.strip_rows = tuned::cpu_low_strip_rows;
+  low.step_time = low.busy_step_time =
+      tuned::cpu_diagonal_nanoseconds + usual_cells(low.strip_rows, cell) * tuned::cpu_low_cell_nanoseconds;
+  return {usual, low};
+}
+
 Machine Machine::gpu(int multiprocessors, int rows_per_lane, const CellKind& cell) {
   const float cells = usual_cells(rows_per_lane, cell);
   const int warps =

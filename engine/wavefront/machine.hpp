@@ -24,6 +24,7 @@ struct Machine {
   bool forgets;  ///< as CellKind has it
 
   static Machine cpu(int threads, const CellKind& cell);
+  static std::vector<Machine> cpus(int threads, const CellKind& cell);  ///< one for each height of strip
   static Machine gpu(int multiprocessors, int rows_per_lane, const CellKind& cell);
 
   /// The same with the workers that row blocks should have.

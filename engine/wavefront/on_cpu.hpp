@@ -27,10 +27,8 @@ class CpuKernels final : public Kernels {
   /// Unless `is_parallel`, cells are computed as in the plain loops, and exceptions come through as they are.
   CpuKernels(const typename Sweep::Recurrence& recurrence, HostWorkspace& host, InstructionSet set, int threads,
              bool is_parallel)
-      : Kernels(host, {sizeof(Cell),
-                       sizeof(Summary<typename Sweep::Recurrence>),
-                       tuning::wave::cpu_tile_shift,
-                       {Machine::cpu(threads, Sweep::kind)}}),
+      : Kernels(host, {sizeof(Cell), sizeof(Summary<typename Sweep::Recurrence>), tuning::wave::cpu_tile_shift,
+                       Machine::cpus(threads, Sweep::kind)}),
         recurrence_(recurrence),
         set_(set),
         threads_(threads),

@@ -11,6 +11,11 @@ constexpr float cpu_cell_nanoseconds = 0.14F;
 constexpr float cpu_diagonal_nanoseconds = 20;
 constexpr float cpu_pass_nanoseconds = 50'000;
 
+/// Heavy cells may also run in strips of one vector, so that more threads fit across a band. Such a vector has no
+/// others to overlap with.
+constexpr int cpu_low_strip_rows = 16;
+constexpr float cpu_low_cell_nanoseconds = 1.4F * cpu_cell_nanoseconds;
+
 /// On the GPU: a step and each of its cells, for a warp that is alone and for one among 16; and a pass of the
 /// scheduler, which is a dozen launches.
 constexpr float gpu_step_nanoseconds = 130;

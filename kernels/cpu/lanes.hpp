@@ -5,11 +5,14 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/transpose.hpp>
 #include <specwave/kernels/fields.hpp>
+#include <specwave/kernels/simd.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 namespace specwave::detail::cpu {
 
@@ -71,6 +74,38 @@ struct Lanes<T, kLanes> {
   SPECWAVE_INLINE void set(Index lane, T value) { values[lane] = value; }
 };
 
+/// Whether a T is nothing but words of one size, which shuffles can move.
+template <class T>
+constexpr bool is_made_of_words = is_word_size(Leaves<T>::common_size) && !has_padding<T>;
+
+/// Sets `to` to `from` moved up by one lane, after `first`. There are as many lanes as a vector has bytes. Loading them
+/// one lane off instead would wait until their stores had reached the cache.
+template <class T, int kLanes>
+  requires is_made_of_words<T>
+SPECWAVE_INLINE void shift_lanes(const T& first, const Lanes<T, kLanes>& from, Lanes<T, kLanes>& to) {
+  constexpr std::size_t word_bytes = Leaves<T>::common_size;
+  constexpr std::size_t eights = kLanes / 8;
+  using Vector = Simd<std::uint64_t, eights>;
+  SPECWAVE_UNROLL
+  for (std::size_t offset = 0; offset < sizeof(T); offset += word_bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(&first) + offset, word_bytes);
+    Vector before = Vector{} + (word << (64 - 8 * word_bytes));
+    SPECWAVE_UNROLL
+    for (std::size_t place = offset * kLanes; place < (offset + word_bytes) * kLanes; place += kLanes) {
+      Vector own;
+      std::memcpy(&own, reinterpret_cast<const std::byte*>(&from) + place, kLanes);
+      Vector moved;
+      [&]<std::size_t... kEight>(std::index_sequence<kEight...>) SPECWAVE_INLINE_LAMBDA {
+        moved = Vector{before[eights - 1], own[kEight]...};
+      }(std::make_index_sequence<eights - 1>{});
+      if constexpr (word_bytes < 8) moved = own << 8 * word_bytes | moved >> (64 - 8 * word_bytes);
+      std::memcpy(reinterpret_cast<std::byte*>(&to) + place, &moved, kLanes);
+      before = own;
+    }
+  }
+}
+
 /// Moves runs of T between memory and an array of Lanes: by shuffles where all leaves are words of one size.
 template <class T, int kLanes>
 class LaneMover {
@@ -118,7 +153,7 @@ class LaneMover {
 
  private:
   static constexpr std::size_t word_bytes = Leaves<T>::common_size;
-  static constexpr bool by_words = is_word_size(word_bytes) && !has_padding<T>;
+  static constexpr bool by_words = is_made_of_words<T>;
 
   static constexpr bool is_one_word = word_bytes == sizeof(T);
 

@@ -251,7 +251,8 @@ void run_strips(InstructionSet set, bool uses_lanes, const Sweep& sweep, const w
       typename Kernel::Memory memory;
       with_strip([&](auto& strip) SPECWAVE_INLINE_LAMBDA { Kernel(strip, memory).run(set, relay); });
     };
-    if constexpr (Sweep::has_table && !std::is_floating_point_v<typename wave::Strip<Sweep>::Summary::Score>) {
+    if constexpr (Sweep::has_table && is_made_of_words<typename Sweep::Cell> &&
+                  !std::is_floating_point_v<typename wave::Strip<Sweep>::Summary::Score>) {
       if (uses_lanes && suits_stripes(wave::Strip<Sweep>(sweep.recurrence, sweep.work, task, top), vector_bytes(set))) {
         run_with_vector_bytes(set, [&](auto lanes) SPECWAVE_INLINE_LAMBDA {
           run_as(std::type_identity<Stripes<Sweep, decltype(lanes)::value>>{});

@@ -36,16 +36,14 @@ class Stripes {
   static constexpr int lanes = kLanes;
   static constexpr int max_rows = tuning::wave::cpu_strip_rows(Sweep::kind);
   static constexpr int chunk = tuning::wave::cpu_diagonals_per_chunk;
-  static constexpr Index margin = 64;
 
   using Stripe = Lanes<Cell, lanes>;
-  using Handed = Lanes<Cell, margin + lanes>;  ///< the lanes' last rows, after the row above the strip
   using Inputs = ScoredInputs<Sweep, max_rows>;
 
  public:
   struct Memory {
     alignas(64) Stripe stripes[max_rows / lanes];
-    alignas(64) Handed handed[2];
+    alignas(64) Stripe corners;  ///< above and to the left of the lanes' next first cells
     Inputs inputs;
   };
 
@@ -64,12 +62,9 @@ class Stripes {
       return RowAt{slot % lanes * depth_ + slot / lanes, slot % lanes};
     });
     const Cell filler = strip_.edge(strip_.top + 1, region.left);
-    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
-      memory_.stripes[0].set(lane, filler);
-      memory_.handed[1].set(margin + lane, filler);
-    });
+    for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA { memory_.stripes[0].set(lane, filler); });
     std::fill_n(memory_.stripes + 1, depth_ - 1, memory_.stripes[0]);
-    memory_.handed[1].set(margin - 1, strip_.edge(strip_.top, region.left));
+    shift_lanes(strip_.edge(strip_.top, region.left), memory_.stripes[0], memory_.corners);
 
     for (int begin = 0; begin < window_.all_diagonals; begin += chunk) {
       const int end = std::min(begin + chunk, window_.all_diagonals);
@@ -95,9 +90,8 @@ class Stripes {
       if (step <= bottom_lane_) {
         for (int k = 0; k < rows_in(step); ++k) stripes[k].set(step, strip_.edge(first_row(step) + k, left));
       }
-      Handed& handed = memory_.handed[step & 1];
-      handed.set(margin - 1, strip_.above(strip_.top + 1, left + std::min(step + 1, columns_)));
-      compute(strip_.recurrence, memory_.inputs, step, handed, memory_.handed[~step & 1], stripes);
+      const Cell top = strip_.above(strip_.top + 1, left + std::min(step + 1, columns_));
+      compute(strip_.recurrence, memory_.inputs, step, top, memory_.corners, stripes);
       if (shows_bottom && step >= bottom_lane_)
         strip_.at_bottom(left + 1 + step - bottom_lane_, bottom.get(bottom_lane_));
       if (const int lane = step + 1 - columns_; lane >= first_shown_right) {
@@ -106,20 +100,18 @@ class Stripes {
     }
   }
 
-  SPECWAVE_INLINE void compute(const Recurrence& given, const Inputs& __restrict inputs, int step,
-                               Handed& __restrict handed, const Handed& __restrict handed_before,
-                               Stripe* __restrict stripes) {
+  SPECWAVE_INLINE void compute(const Recurrence& given, const Inputs& __restrict inputs, int step, const Cell& top,
+                               Stripe& __restrict corners, Stripe* __restrict stripes) {
     Local<Recurrence> recurrence = given;
     const Index place = Inputs::place(window_, step);
     const Index depth = depth_;
     alignas(64) Stripe aboves;
     alignas(64) Stripe diagonals;
     Peaks<Sweep, lanes> peaks;
-    for_each_lane<lanes>([&](int lane)
-                             SPECWAVE_INLINE_LAMBDA { handed.set(margin + lane, stripes[depth - 1].get(lane)); });
+    shift_lanes(top, stripes[depth - 1], aboves);
     for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {
-      aboves.set(lane, handed.get(margin - 1 + lane));
-      diagonals.set(lane, handed_before.get(margin - 1 + lane));
+      diagonals.set(lane, corners.get(lane));
+      corners.set(lane, aboves.get(lane));
     });
     for (Index k = 0; k < depth; k += 2) {  // two rows at once, since g++ keeps the peaks in memory
       for_each_lane<lanes>([&](int lane) SPECWAVE_INLINE_LAMBDA {

@@ -46,8 +46,7 @@ class Furthest {
     if (edits == 0) {
       reached[0] = matcher_.slide(0, 0);
     } else {
-      const int* const before = row_of(edits - 1);
-      matcher_.slide_all(first, last, AfterEdit(before, first), reached);
+      matcher_.slide_all(first, last, row_of(edits - 1), reached);
     }
     for (int i = 1; i <= unreached_diagonals; ++i) reached[first - i] = reached[last + i] = nowhere;
     const int skew = columns_ - rows_;
@@ -69,7 +68,7 @@ class Furthest {
     int diagonal = columns_ - rows_;
     for (int edits = most_; edits-- > 0;) {
       const int* const before = row_of(edits);
-      row = std::min(row, AfterEdit(before, diagonal)(diagonal));
+      row = std::min(row, after_edit(before[diagonal - 1], before[diagonal], before[diagonal + 1]));
       Edit::Kind kind = Edit::Kind::deletion;
       if (row > 0 && row + diagonal > 0 && before[diagonal] >= row - 1) {
         kind = Edit::Kind::substitution;
@@ -104,26 +103,6 @@ class Furthest {
     const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(memory_) + bytes;
     return reinterpret_cast<int*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
-
-  /// The row that one more edit reaches, for one diagonal after another, with one load for each.
-  class AfterEdit {
-   public:
-    SPECWAVE_FN SPECWAVE_INLINE AfterEdit(const int* before, Index first)
-        : before_(before), lower_(before[first - 1]), same_(before[first]) {}
-
-    SPECWAVE_FN SPECWAVE_INLINE int operator()(Index diagonal) {
-      const int higher = before_[diagonal + 1];
-      const int row = std::max(std::max(same_, higher) + 1, lower_);
-      lower_ = same_;
-      same_ = higher;
-      return row;
-    }
-
-   private:
-    const int* before_;
-    int lower_;
-    int same_;
-  };
 
   Matcher matcher_;
   int rows_;

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 namespace specwave::detail::edits {
 
@@ -20,6 +19,11 @@ struct TextPair {
   bool are_sets;
   Packed packed;  ///< for a GPU only
 };
+
+/// The row that one more edit reaches on a diagonal, from those reached on it and on its neighbours.
+SPECWAVE_FN SPECWAVE_INLINE int after_edit(int lower, int same, int higher) {
+  return std::max(std::max(same, higher) + 1, lower);
+}
 
 /// Finds runs of matches 32 letters at a time in the planes, since a GPU has no unaligned loads.
 class PlaneMatcher {
@@ -43,9 +47,16 @@ class PlaneMatcher {
     return end;
   }
 
-  /// Sets `reached[diagonal] = slide(row_on(diagonal), diagonal)` from `first` to `last`, in that order.
-  SPECWAVE_FN SPECWAVE_INLINE void slide_all(int first, int last, auto row_on, int* reached) const {
-    for (int diagonal = first; diagonal <= last; ++diagonal) reached[diagonal] = slide(row_on(diagonal), diagonal);
+  /// Sets the rows that one edit more than `before` reaches, on the diagonals from `first` to `last`.
+  SPECWAVE_FN SPECWAVE_INLINE void slide_all(int first, int last, const int* before, int* reached) const {
+    int lower = before[first - 1];
+    int same = before[first];
+    for (int diagonal = first; diagonal <= last; ++diagonal) {
+      const int higher = before[diagonal + 1];
+      reached[diagonal] = slide(after_edit(lower, same, higher), diagonal);
+      lower = same;
+      same = higher;
+    }
   }
 
  private:
@@ -83,13 +94,15 @@ class ByteMatcher {
     return static_cast<int>(std::min(place, end) >> shift_);
   }
 
-  /// Most runs of plain bytes end within one comparison.
-  SPECWAVE_INLINE void slide_all(int first, int last, auto row_on, int* __restrict reached) const {
-    const Index last_quick_row = shift_ == 0 ? last_safe_place(last) : -1;
+  /// Most runs of plain bytes end within one comparison. The rows are found first, which vectorises.
+  SPECWAVE_INLINE void slide_all(int first, int last, const int* before, int* __restrict reached) const {
+    for (Index diagonal = first; diagonal <= last; ++diagonal)
+      reached[diagonal] = after_edit(before[diagonal - 1], before[diagonal], before[diagonal + 1]);
+    const Index last_quick_row = shift_ == 0 && !are_sets_ ? end_of(last) - compared : -1;
     for (Index diagonal = first; diagonal <= last; ++diagonal) {
-      const Index row = row_on(diagonal);
+      const Index row = reached[diagonal];
       if (const std::uint64_t misses = row <= last_quick_row ? misses_at(row, diagonal) : 0; misses != 0) [[likely]] {
-        reached[diagonal] = static_cast<int>(std::min(row + lowest_one(misses), end_of(diagonal)));
+        reached[diagonal] = static_cast<int>(row + lowest_one(misses));
       } else {
         reached[diagonal] = slide(row, diagonal);
       }
@@ -107,10 +120,10 @@ class ByteMatcher {
   }
 
   SPECWAVE_INLINE std::uint64_t misses_at(Index place, Index apart) const {
-    Simd<std::uint8_t, compared> a;
-    Simd<std::uint8_t, compared> b;
-    std::memcpy(&a, query_ + place, compared);
-    std::memcpy(&b, target_ + (place + apart), compared);
+    // g++ 16 would make two loads of each memcpy.
+    using Unaligned __attribute__((vector_size(compared), aligned(1), may_alias)) = std::uint8_t;
+    const Simd<std::uint8_t, compared> a = *reinterpret_cast<const Unaligned*>(query_ + place);
+    const Simd<std::uint8_t, compared> b = *reinterpret_cast<const Unaligned*>(target_ + (place + apart));
     return top_bits(reinterpret_cast<Simd<std::uint64_t, compared / 8>>(a == b)) ^ ((1U << compared) - 1);
   }
 

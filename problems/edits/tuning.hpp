@@ -158,6 +158,9 @@ constexpr Index most_windowed_pairs = 1 << 22;
 constexpr Index chunk_pairs = 1 << 20;
 constexpr Index chunk_letters = 1'000'000'000;
 
+/// On a CPU, the planes of so many stay in the last-level cache.
+constexpr Index cpu_chunk_letters = 1 << 26;
+
 /// Short texts are copied side by side, up to so many letters at a time.
 constexpr Index most_joined_letters = 1 << 26;
 
