@@ -12,7 +12,6 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
-#include <utility>
 
 namespace specwave::detail::cpu {
 
@@ -96,9 +95,10 @@ SPECWAVE_INLINE void shift_lanes(const T& first, const Lanes<T, kLanes>& from, L
       Vector own;
       std::memcpy(&own, reinterpret_cast<const std::byte*>(&from) + place, kLanes);
       Vector moved;
-      [&]<std::size_t... kEight>(std::index_sequence<kEight...>) SPECWAVE_INLINE_LAMBDA {
-        moved = Vector{before[eights - 1], own[kEight]...};
-      }(std::make_index_sequence<eights - 1>{});
+      // nvcc cannot pass a pack on to this.
+      if constexpr (eights == 2) moved = __builtin_shufflevector(before, own, 1, 2);
+      if constexpr (eights == 4) moved = __builtin_shufflevector(before, own, 3, 4, 5, 6);
+      if constexpr (eights == 8) moved = __builtin_shufflevector(before, own, 7, 8, 9, 10, 11, 12, 13, 14);
       if constexpr (word_bytes < 8) moved = own << 8 * word_bytes | moved >> (64 - 8 * word_bytes);
       std::memcpy(reinterpret_cast<std::byte*>(&to) + place, &moved, kLanes);
       before = own;
