@@ -80,6 +80,9 @@ constexpr Index min_checkpoint_rows = 16;
 /// Waking a sleeping worker and waiting for it takes about 20 us, so each must be given more than that.
 constexpr double min_nanoseconds_per_thread = 25'000;
 
+/// A thread's stack and its own heap in glibc.
+constexpr std::size_t address_bytes_per_thread = 72 << 20;
+
 /// Sorting out a pass takes about this long for each group of lanes, and for waking the workers.
 constexpr double pass_nanoseconds = 400;
 constexpr double threaded_pass_nanoseconds = 20'000;

@@ -315,11 +315,10 @@ Report Search::find(AnyBackend backend, const Stretch& stretch, const std::funct
   };
 
   const Index windows = tuned::most_windowed_pairs / std::max(patterns.count, Index{1}) + 1;
+  const Index chunk_letters = std::clamp(windows * tuned::most_window_letters, 16 * longest_, tuned::chunk_letters);
   Report report;
   Index done = stretch.skipped;  // from where the CPU goes on if the GPU fails
   edits::run_on(backend, pairs, {pattern_letters, text}, report, [&](edits::Kernels& kernels) {
-    const Index most_letters = kernels.is_gpu ? tuned::chunk_letters : tuned::cpu_chunk_letters;
-    const Index chunk_letters = std::max(std::min(windows * tuned::most_window_letters, most_letters), 16 * longest_);
     while (done < text.count) {
       const Index first = is_joined ? 0 : std::max(done - 2 * longest_, Index{0});
       const Index letters = is_joined ? text.count : std::min(text.count - first, chunk_letters);

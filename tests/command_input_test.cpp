@@ -165,6 +165,11 @@ TEST_F(Command, StreamsQueriesThroughLittleMemory) {
   EXPECT_EQ(table_of(outcome.out).size(), 8000);
 }
 
+TEST_F(Command, StartsNoMoreThreadsThanItsAddressSpaceHolds) {
+  if (!can_cap_memory) GTEST_SKIP() << "a sanitizer may be in use";
+  EXPECT_THAT(run("info", "ulimit -v 100000 &&").out, testing::ContainsRegex(" 1 thread"));
+}
+
 TEST_F(Command, SeesTheMemoryLimitOfItsContainer) {
   fs::create_directories(path("a/b"));
   fs::create_directories(path("memory"));

@@ -283,22 +283,23 @@ TEST(LongPair, FirstBandIsWidenedOnlyAroundAPathThatStrays) {
   namespace edits = specwave::detail::edits;
   Draw draw(1);
   const auto bases = [&](Index count) { return draw.values(count, [&] { return "ACGT"[draw.below(4)]; }); };
-  const auto limit_for = [](const std::vector<char>& query, const std::vector<char>& target) {
+  const auto first_try = [](const std::vector<char>& query, const std::vector<char>& target) {
     specwave::Cpu cpu;
     specwave::Report report;
     const std::array letters{specwave::detail::view_of(query).extent, specwave::detail::view_of(target).extent};
     const auto kernels = edits::kernels_on(cpu, letters, report);
     edits::Solver solver(*kernels, letters, Matching::exact);
-    return limit_around_path(solver,
-                             edits::Task::of(Mode::global, 0, std::ssize(query), 0, std::ssize(target), 1 << 30), 1000);
+    const auto task = edits::Task::of(Mode::global, 0, std::ssize(query), 0, std::ssize(target), 1 << 30);
+    const auto [limit, holds_path] = try_around_path(solver, task, 1000);
+    return std::pair(limit, holds_path);
   };
   const std::vector<char> genome = bases(200'000);
   std::vector<char> shifted = genome;
   std::rotate(shifted.begin() + 50'000, shifted.begin() + 55'000, shifted.begin() + 150'000);
-  EXPECT_EQ(limit_for(genome, genome), 1000);
-  EXPECT_EQ(limit_for(genome, bases(200'000)), 1000);
-  EXPECT_EQ(limit_for(genome, shifted), 11'000);
-  EXPECT_EQ(limit_for(shifted, genome), 11'000);
+  EXPECT_EQ(first_try(genome, genome), std::pair(1000, true));
+  EXPECT_EQ(first_try(genome, bases(200'000)), std::pair(1000, false));
+  EXPECT_EQ(first_try(genome, shifted), std::pair(11'000, true));
+  EXPECT_EQ(first_try(shifted, genome), std::pair(11'000, true));
 }
 
 TEST_P(Levenshtein, ShortQueriesInOneLongTarget) {

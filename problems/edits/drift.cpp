@@ -45,21 +45,23 @@ std::vector<int> limits_to_reach(Solver& solver, const Task& task, std::span<con
 
 }  // namespace
 
-int limit_around_path(Solver& solver, const Task& task, int margin) {
+FirstTry try_around_path(Solver& solver, const Task& task, int margin) {
   int limit = task.first_limit(Mode::global, margin);
-  if (task.rows < tuned::least_sampled_rows || limit == task.most || limit > tuned::most_sampled_band) return limit;
+  if (task.rows < tuned::least_sampled_rows || limit == task.most || limit > tuned::most_sampled_band) return {limit};
 
   std::array<int, tuned::drift_samples> rows{};
   for (int last = 0; int& row : rows) row = last += task.rows / (tuned::drift_samples + 1);
-  const std::vector<int> near = limits_to_reach(solver, task, rows, limit);
+  std::vector<int> limits = limits_to_reach(solver, task, rows, limit);
   std::vector<int> lost;
   for (std::size_t sample = 0; sample < rows.size(); ++sample) {
-    if (near[sample] == INT_MAX) lost.push_back(rows[sample]);
+    if (limits[sample] == INT_MAX) lost.push_back(rows[sample]);
   }
+  std::erase(limits, INT_MAX);
   for (const int needed : limits_to_reach(solver, task, lost, std::min(task.most, tuned::most_sampled_band))) {
-    if (needed != INT_MAX) limit = std::max(limit, std::min(needed + margin, task.most));
+    if (needed != INT_MAX) limits.push_back(needed);
   }
-  return limit;
+  for (const int needed : limits) limit = std::max(limit, std::min(needed + margin, task.most));
+  return {limit, std::ssize(limits) >= tuned::least_trusted_samples};
 }
 
 }  // namespace specwave::detail::edits

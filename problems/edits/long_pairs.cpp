@@ -48,6 +48,7 @@ struct Descent {
   Task task;
   std::size_t number;
   int limit;
+  bool holds_path;  ///< see FirstTry
   int padding = 0;  ///< rows and columns count it
   int row = 0;
   Diagonals band{};
@@ -99,7 +100,7 @@ class LongPairs {
  private:
   void begin(Descent& descent) {
     const Task& task = descent.task;
-    descent = {task, descent.number, descent.limit};
+    descent = {task, descent.number, descent.limit, descent.holds_path};
     descent.band = Diagonals::for_limit(mode_, task, descent.limit);
     if (mode_ != Mode::infix) {
       descent.padding = -task.rows & (word_letters - 1);
@@ -240,12 +241,12 @@ LastRow last_row_of(const Descent& descent) {
 }
 
 /// An infix's band also spans the difference in length, so a narrow one is tried only where that is small.
-int first_limit_of(Solver& solver, const Task& task, Mode mode, Want want, int narrow) {
-  if (mode == Mode::global) return limit_around_path(solver, task, narrow);
-  if (mode != Mode::infix || want != Want::least) return task.first_limit(mode, narrow);
+FirstTry first_try_of(Solver& solver, const Task& task, Mode mode, Want want, int narrow) {
+  if (mode == Mode::global) return try_around_path(solver, task, narrow);
+  if (mode != Mode::infix || want != Want::least) return {task.first_limit(mode, narrow)};
   const int limit = std::min(task.most, task.least(mode) + narrow);
   const auto width = [&](int edits) { return std::min<Index>(task.columns, task.skew + 2 * Index{edits}); };
-  return tuned::least_gain_of_narrow_infix * width(limit) < width(task.most) ? limit : task.most;
+  return {tuned::least_gain_of_narrow_infix * width(limit) < width(task.most) ? limit : task.most};
 }
 
 /// Its value is an upper bound.
@@ -281,7 +282,8 @@ void run_long_pairs(Solver& solver, std::span<const Task> tasks, Mode mode, Want
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     Task task = tasks[i];
     if (task.expected < task.most) task.expected = 0;  // the first few letters of a long pair say little
-    open.push_back({task, i, first_limit_of(solver, task, mode, want, narrow)});
+    const FirstTry first = first_try_of(solver, task, mode, want, narrow);
+    open.push_back({task, i, first.limit, first.holds_path});
   }
   while (!open.empty()) {
     LongPairs(solver, mode).descend(open);
@@ -299,7 +301,8 @@ void run_long_pairs(Solver& solver, std::span<const Task> tasks, Mode mode, Want
       const int bound = std::exchange(outcome.value, over_limit);
       if (descent.limit == descent.task.most) return true;
       descent.task.most = std::min(descent.task.most, bound);
-      const bool is_trusted = descent.task.most <= Index{tuned::most_trusted_bound} * descent.limit;
+      const bool is_trusted =
+          descent.holds_path || descent.task.most <= Index{tuned::most_trusted_bound} * descent.limit;
       descent.limit = is_trusted ? descent.task.most : tuned::band_growth * descent.limit;
       return false;
     });

@@ -31,6 +31,7 @@ constexpr int gpu_narrow_band = 2048;
 constexpr int least_sampled_rows = 1 << 17;
 constexpr int most_sampled_band = 1 << 17;
 constexpr int drift_samples = 16;
+constexpr int least_trusted_samples = 12;
 constexpr int drift_sample_letters = 128;
 constexpr int drift_sample_edits = 38;
 constexpr int drift_window_letters = 640;
@@ -90,6 +91,9 @@ constexpr Index infix_limit_growth = 4;
 /// time.
 constexpr float most_unsorted_spread = 1.25F;
 constexpr int sorted_bits = 6;
+
+/// A warp takes as long as its longest path. Sorting them pays if one would take a core so long.
+constexpr double least_sorted_tracing_nanoseconds = 1000;
 
 /// Following diagonals takes 1.5 ns for each edit squared. That beats the lanes, and packing the letters for them, up
 /// to this many times the root of the lengths. It looks at its pace after every few edits.
@@ -157,9 +161,6 @@ constexpr Index most_windowed_pairs = 1 << 22;
 /// Pairs that are planned at a time, and letters of a text that are searched at a time.
 constexpr Index chunk_pairs = 1 << 20;
 constexpr Index chunk_letters = 1'000'000'000;
-
-/// On a CPU, the planes of so many stay in the last-level cache.
-constexpr Index cpu_chunk_letters = 1 << 26;
 
 /// Short texts are copied side by side, up to so many letters at a time.
 constexpr Index most_joined_letters = 1 << 26;
