@@ -6,6 +6,7 @@
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cpu/instruction_set.hpp>
 #include <specwave/kernels/cpu/items.hpp>
+#include <specwave/kernels/cpu/teams.hpp>
 #include <specwave/kernels/simd.hpp>
 
 #ifdef __CUDACC__
@@ -56,17 +57,31 @@ ItemsRun for_each_group(Cpu& backend, Index count, const ItemCost& cost, const J
                                 backend.threads(), backend.scratch(0), std::ref(run));
 }
 
+/// The same for a job whose item a team shares: a warp on the GPU, and one thread on the CPU. Each of its
+/// `team.threads` calls `job(item, team)`, and has `team.rank()`, the barrier `team.sync()` and the scratch
+/// `team.memory`.
+template <class Job>
+ItemsRun for_each_team(Cpu& backend, Index count, const ItemCost& cost, const Job& job) {
+  return for_each(backend, count, cost,
+                  [job](Index item, std::byte* scratch) { return job(item, detail::cpu::Team{scratch}); });
+}
+
 #ifdef __CUDACC__
 /// The job is copied to the device. Unless `cost.returns_flags`, the call gives none, and returns once the work is
 /// queued.
 template <class Job>
 ItemsRun for_each(Cuda& backend, Index count, const ItemCost& cost, const Job& job) {
-  return detail::gpu::run_items<false>(backend.device(), count, cost, job);
+  return detail::gpu::run_items<detail::gpu::Takes::items>(backend.device(), count, cost, job);
 }
 
 template <class Job>
 ItemsRun for_each_group(Cuda& backend, Index count, const ItemCost& cost, const Job& job) {
-  return detail::gpu::run_items<true>(backend.device(), count, cost, job);
+  return detail::gpu::run_items<detail::gpu::Takes::groups>(backend.device(), count, cost, job);
+}
+
+template <class Job>
+ItemsRun for_each_team(Cuda& backend, Index count, const ItemCost& cost, const Job& job) {
+  return detail::gpu::run_items<detail::gpu::Takes::teams>(backend.device(), count, cost, job);
 }
 #endif
 

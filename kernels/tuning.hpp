@@ -216,12 +216,7 @@ constexpr int threads_per_group = 8;
 constexpr int job_blocks_per_multiprocessor = 32;
 
 /// Fewer threads take the items of a job that would need more scratch memory than this for each multiprocessor.
-constexpr Index max_item_scratch_bytes = 16 << 20;
-
-/// A thread with this much of it keeps about six cache lines busy, and a multiprocessor's cache has room for so many
-/// such threads. Twice as many took 2.7 times as long.
-constexpr Index large_item_scratch_bytes = 4 << 10;
-constexpr Index large_items_per_multiprocessor = 320;
+constexpr Index max_item_scratch_bytes = 8 << 20;
 
 /// A long copy passes through two pinned buffers of this size, one of which the host fills while the other crosses.
 constexpr std::size_t copied_piece_bytes = 32 << 20;

@@ -7,7 +7,6 @@ add_library(specwave_problems STATIC
   edits/long_pairs.cpp
   edits/matches.cpp
   edits/on_cpu.cpp
-  edits/order.cpp
   edits/owed.cpp
   edits/packed.cpp
   edits/paths.cpp

@@ -327,6 +327,23 @@ struct Square {
   }
 };
 
+/// Each thread fills its share of the scratch memory, and the first adds it all up.
+struct SumInTeams {
+  static constexpr int terms = 100;
+  Index* sums;
+
+  template <class Team>
+  SPECWAVE_FN unsigned operator()(Index item, const Team& team) const {
+    auto* const shared = reinterpret_cast<Index*>(team.memory);
+    for (int i = team.rank(); i < terms; i += Team::threads) shared[i] = item + i;
+    team.sync();
+    if (team.rank() > 0) return 0;
+    sums[item] = 0;
+    for (int i = 0; i < terms; ++i) sums[item] += shared[i];
+    return 0;
+  }
+};
+
 }  // namespace
 
 using CudaItems = GpuTest;
@@ -344,6 +361,19 @@ TEST_F(CudaItems, ValuesAreSentWorkedOnAndFetched) {
   EXPECT_EQ(specwave::for_each(cpu, std::ssize(values), {}, Square{values.data()}).flags, 5);
   EXPECT_EQ(values[1999], 999 * 999);
   EXPECT_TRUE(got == values);
+}
+
+TEST_F(CudaItems, TeamsShareTheirScratchMemory) {
+  std::vector<Index> sums(50'001);
+  const specwave::ItemCost cost{.scratch_bytes = SumInTeams::terms * sizeof(Index)};
+  Index* const memory = specwave::borrow<Index>(shared_gpu(), sums.size()).data();
+  specwave::for_each_team(shared_gpu(), std::ssize(sums), cost, SumInTeams{memory});
+  std::vector<Index> got(sums.size());
+  specwave::fetch<Index>(shared_gpu(), memory, got);
+  specwave::Cpu cpu;
+  specwave::for_each_team(cpu, std::ssize(sums), cost, SumInTeams{sums.data()});
+  EXPECT_EQ(sums[7], 700 + 4950);
+  EXPECT_TRUE(got == sums);
 }
 
 }  // namespace test

@@ -1,9 +1,10 @@
-// Runs independent items with one thread each, and scratch memory for each thread.
+// Runs independent items with a thread or a warp each, which has scratch memory.
 #pragma once
 
 #include <specwave/kernels/config.hpp>
 #include <specwave/kernels/cuda/device.hpp>
 #include <specwave/kernels/cuda/for_each.cuh>
+#include <specwave/kernels/cuda/teams.cuh>
 #include <specwave/kernels/simd.hpp>
 #include <specwave/kernels/tuning.hpp>
 
@@ -14,22 +15,33 @@
 
 namespace specwave::detail::gpu {
 
-template <class Job, bool kTakesGroups>
+/// How a job is called; see engine/for_each.hpp.
+enum class Takes { items, groups, teams };
+
+template <Takes kTakes>
+constexpr Index threads_per_worker = kTakes == Takes::teams ? Team::threads : 1;
+
+template <class Job, Takes kTakes>
 struct TakeItems {
   Job job;
   Index count;
-  Index threads;
+  Index workers;
   std::byte* scratch;
   Index scratch_bytes;
   unsigned* flags;  ///< may be null
 
   __device__ void operator()(Index thread) const {
     unsigned own = 0;
-    for (Index item = thread; item < count; item += threads) {
-      if constexpr (kTakesGroups) {
-        own |= job(item, item + 1, scratch + thread * scratch_bytes, LaneCount<1>{});
+    const Index worker = thread / threads_per_worker<kTakes>;
+    std::byte* const memory = scratch + worker * scratch_bytes;
+    for (Index item = worker; item < count; item += workers) {
+      if constexpr (kTakes == Takes::teams) {
+        own |= job(item, Team{memory});
+        Team::sync();
+      } else if constexpr (kTakes == Takes::groups) {
+        own |= job(item, item + 1, memory, LaneCount<1>{});
       } else {
-        own |= job(item, scratch + thread * scratch_bytes);
+        own |= job(item, memory);
       }
     }
     if (own == 0 || flags == nullptr) return;
@@ -38,27 +50,22 @@ struct TakeItems {
   }
 };
 
-inline Index most_threads(Index scratch_bytes, Index multiprocessors) {
-  namespace tuned = tuning::gpu;
-  const Index each = scratch_bytes < tuned::large_item_scratch_bytes
-                         ? Index{tuned::job_blocks_per_multiprocessor} * item_threads
-                         : tuned::large_items_per_multiprocessor;
-  return std::clamp(tuned::max_item_scratch_bytes * multiprocessors / std::max(scratch_bytes, Index{1}), Index{1},
-                    each * multiprocessors);
-}
-
-template <bool kTakesGroups, class Job>
+template <Takes kTakes, class Job>
 ItemsRun run_items(Device& device, Index count, const ItemCost& cost, const Job& job) {
   if (count == 0) return {};
   const Device::Scope scope(device);
   const auto bytes = static_cast<Index>(round_up(cost.scratch_bytes, sizeof(uint4)));
-  const Index threads = std::min(count, most_threads(bytes, device.multiprocessors()));
+  const Index most_threads =
+      Index{tuning::gpu::job_blocks_per_multiprocessor} * device.multiprocessors() * item_threads;
+  const Index with_scratch = tuning::gpu::max_item_scratch_bytes * device.multiprocessors() / std::max(bytes, Index{1});
+  const Index workers = std::min({count, most_threads / threads_per_worker<kTakes>, std::max(with_scratch, Index{1})});
+  const Index threads = workers * threads_per_worker<kTakes>;
   auto* const flags = cost.returns_flags
                           ? reinterpret_cast<unsigned*>(device.reserve(Device::Area::scratch, 1, sizeof(unsigned)))
                           : nullptr;
   if (flags != nullptr) device.clear(flags, sizeof(unsigned));
-  std::byte* const scratch = device.reserve(Device::Area::scratch, 0, static_cast<std::size_t>(threads * bytes));
-  launch_for_each(device, threads, TakeItems<Job, kTakesGroups>{job, count, threads, scratch, bytes, flags});
+  std::byte* const scratch = device.reserve(Device::Area::scratch, 0, static_cast<std::size_t>(workers * bytes));
+  launch_for_each(device, threads, TakeItems<Job, kTakes>{job, count, workers, scratch, bytes, flags});
   ItemsRun all{0, threads};
   if (flags == nullptr) return all;
   device.copy(Device::Queue::work, &all.flags, flags, sizeof(all.flags));

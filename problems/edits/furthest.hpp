@@ -49,6 +49,7 @@ class Furthest {
       matcher_.slide_all(first, last, row_of(edits - 1), reached);
     }
     for (int i = 1; i <= unreached_diagonals; ++i) reached[first - i] = reached[last + i] = nowhere;
+    Matcher::sync();
     const int skew = columns_ - rows_;
     return first <= skew && skew <= last && reached[skew] == rows_;
   }
@@ -68,7 +69,7 @@ class Furthest {
     int diagonal = columns_ - rows_;
     for (int edits = most_; edits-- > 0;) {
       const int* const before = row_of(edits);
-      row = std::min(row, after_edit(before[diagonal - 1], before[diagonal], before[diagonal + 1]));
+      row = std::min(row, after_edit(before, diagonal));
       Edit::Kind kind = Edit::Kind::deletion;
       if (row > 0 && row + diagonal > 0 && before[diagonal] >= row - 1) {
         kind = Edit::Kind::substitution;
@@ -133,7 +134,7 @@ struct MeasureNear {
   }
 
   /// Flags a pair that is far.
-  template <class Matcher = OwnMatcher>
+  template <class Matcher = ByteMatcher>
   SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index pair, std::byte* scratch) const {
     const Task task = pairs[pair];
     const int first = most_edits(task);
@@ -181,16 +182,16 @@ struct TraceParts {
     return is_thin(part) ? 0 : (Index{part.distance} + 1) * diagonals_pitch(part.columns - part.rows, part.distance);
   }
 
-  template <class Matcher = OwnMatcher>
+  template <class Matcher = ByteMatcher>
   SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index item, std::byte* scratch) const {
     const Part part = parts[item];
     if (is_thin(part)) {
-      if (part.distance > 0) trace_thin(Matcher(texts, part), part, edits + part.first_edit);
+      if (part.distance > 0 && Matcher::leads()) trace_thin(Matcher(texts, part), part, edits + part.first_edit);
       return 0;
     }
     Furthest<Matcher> furthest(texts, part, part.distance, true, scratch);
     for (int count = 0; count < part.distance; ++count) furthest.advance(count);
-    furthest.trace(part.first_row, edits + part.first_edit);
+    if (Matcher::leads()) furthest.trace(part.first_row, edits + part.first_edit);
     return 0;
   }
 
@@ -209,6 +210,15 @@ struct TraceParts {
         *path++ = Edit(Edit::Kind::substitution, part.first_row);
       }
     }
+  }
+};
+
+struct TraceInTeams {
+  TraceParts parts;
+
+  template <class Team>
+  SPECWAVE_FN SPECWAVE_INLINE unsigned operator()(Index item, const Team& team) const {
+    return parts.operator()<PlaneMatcher<Team>>(item, team.memory);
   }
 };
 

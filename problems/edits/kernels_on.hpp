@@ -27,6 +27,8 @@ class KernelsOn final : public Kernels {
     const auto run_job = [&]<class Given>([[maybe_unused]] const Given& given) -> ItemsRun {
       if constexpr (on_gpu && std::is_same_v<Given, MeasureNear>) {
         throw std::logic_error("specwave: only a CPU follows diagonals");
+      } else if constexpr (on_gpu && std::is_same_v<Given, TraceParts>) {
+        return for_each_team(backend_, count, cost, TraceInTeams{given});
       } else if constexpr (Given::takes_groups) {
         return for_each_group(backend_, count, cost, given);
       } else {

@@ -120,7 +120,9 @@ class LongPairs {
   int parts_of(const Descent& descent) const {
     const bool pays = !kernels_.is_gpu && mode_ == Mode::global && descent.limit == descent.task.most &&
                       descent.limit >= tuned::least_parted_band;
-    return pays ? std::clamp(descent.task.rows / tuned::least_part_rows, 1, tuned::band_parts(kernels_.threads)) : 1;
+    if (!pays) return 1;
+    const int parts = std::min(descent.task.rows / tuned::least_part_rows, tuned::band_parts(kernels_.threads));
+    return std::max(parts, ceil_div(descent.task.rows, tuned::most_part_rows(kernels_.threads)));
   }
 
   void descend_in_parts(Descent& descent, int parts) {

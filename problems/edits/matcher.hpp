@@ -21,13 +21,18 @@ struct TextPair {
 };
 
 /// The row that one more edit reaches on a diagonal, from those reached on it and on its neighbours.
-SPECWAVE_FN SPECWAVE_INLINE int after_edit(int lower, int same, int higher) {
-  return std::max(std::max(same, higher) + 1, lower);
+SPECWAVE_FN SPECWAVE_INLINE int after_edit(const int* before, Index diagonal) {
+  return std::max(std::max(before[diagonal], before[diagonal + 1]) + 1, before[diagonal - 1]);
 }
 
-/// Finds runs of matches 32 letters at a time in the planes, since a GPU has no unaligned loads.
+/// Finds runs of matches 32 letters at a time in the planes, since a GPU has no unaligned loads. The threads of a team
+/// take neighbouring diagonals, and so read the same few cache lines.
+template <class Team>
 class PlaneMatcher {
  public:
+  SPECWAVE_FN SPECWAVE_INLINE static bool leads() { return Team::rank() == 0; }
+  SPECWAVE_FN SPECWAVE_INLINE static void sync() { Team::sync(); }
+
   SPECWAVE_FN SPECWAVE_INLINE PlaneMatcher(const TextPair& texts, const Part& part) : texts_(texts), part_(part) {}
 
   /// The row where the matches from `row` on end.
@@ -49,14 +54,8 @@ class PlaneMatcher {
 
   /// Sets the rows that one edit more than `before` reaches, on the diagonals from `first` to `last`.
   SPECWAVE_FN SPECWAVE_INLINE void slide_all(int first, int last, const int* before, int* reached) const {
-    int lower = before[first - 1];
-    int same = before[first];
-    for (int diagonal = first; diagonal <= last; ++diagonal) {
-      const int higher = before[diagonal + 1];
-      reached[diagonal] = slide(after_edit(lower, same, higher), diagonal);
-      lower = same;
-      same = higher;
-    }
+    for (int diagonal = first + Team::rank(); diagonal <= last; diagonal += Team::threads)
+      reached[diagonal] = slide(after_edit(before, diagonal), diagonal);
   }
 
  private:
@@ -65,11 +64,14 @@ class PlaneMatcher {
 };
 
 #ifdef __CUDACC__
-using OwnMatcher = PlaneMatcher;
+class ByteMatcher;
 #else
 /// Finds runs of matches 16 bytes at a time in the letters as they are, which spares packing them.
 class ByteMatcher {
  public:
+  static constexpr bool leads() { return true; }
+  static void sync() {}
+
   SPECWAVE_INLINE ByteMatcher(const TextPair& texts, const Part& part)
       : shift_(texts.queries.shift),
         are_sets_(texts.are_sets),
@@ -96,8 +98,7 @@ class ByteMatcher {
 
   /// Most runs of plain bytes end within one comparison. The rows are found first, which vectorises.
   SPECWAVE_INLINE void slide_all(int first, int last, const int* before, int* __restrict reached) const {
-    for (Index diagonal = first; diagonal <= last; ++diagonal)
-      reached[diagonal] = after_edit(before[diagonal - 1], before[diagonal], before[diagonal + 1]);
+    for (Index diagonal = first; diagonal <= last; ++diagonal) reached[diagonal] = after_edit(before, diagonal);
     const Index last_quick_row = shift_ == 0 && !are_sets_ ? end_of(last) - compared : -1;
     for (Index diagonal = first; diagonal <= last; ++diagonal) {
       const Index row = reached[diagonal];
@@ -136,8 +137,6 @@ class ByteMatcher {
   Index query_room_;  ///< in bytes
   Index target_room_;
 };
-
-using OwnMatcher = ByteMatcher;
 #endif
 
 }  // namespace specwave::detail::edits

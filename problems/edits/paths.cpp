@@ -1,6 +1,5 @@
 #include <specwave/problems/edits/paths.hpp>
 
-#include <specwave/problems/edits/order.hpp>
 #include <specwave/problems/edits/tuning.hpp>
 #include <specwave/problems/edits/word_band.hpp>
 
@@ -144,15 +143,11 @@ Buffer<Edit> trace(Solver& solver, std::span<Part> parts) {
   Buffer<Edit> edits(static_cast<std::size_t>(count));
   if (count == 0) return edits;
   Kernels& kernels = solver.kernels;
-  const ItemCost cost{work.nanoseconds / static_cast<double>(parts.size()),
-                      static_cast<std::size_t>(work.most_cells) * sizeof(int)};
-  Buffer<Part> sorted;
-  if (kernels.is_gpu && cost.nanoseconds > tuning::edits::least_sorted_tracing_nanoseconds &&
-      std::in_range<int>(parts.size()))
-    parts = sorted = in_order<Part>(kernels, parts, order_of<Part>(kernels, parts, &TraceParts::cells));
   const TraceParts job{solver.sides.texts(), kernels.bring<Part>(Room::items, parts),
                        kernels.outlet<Edit>(Room::results, edits)};
-  trace_leaves(kernels, solver.sides, job, std::ssize(parts), cost);
+  trace_leaves(
+      kernels, solver.sides, job, std::ssize(parts),
+      {work.nanoseconds / static_cast<double>(parts.size()), static_cast<std::size_t>(work.most_cells) * sizeof(int)});
   kernels.collect<Edit>(job.edits, edits);
   return edits;
 }

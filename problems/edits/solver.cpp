@@ -2,13 +2,16 @@
 
 #include <specwave/problems/edits/lone_pair.hpp>
 #include <specwave/problems/edits/long_pairs.hpp>
-#include <specwave/problems/edits/order.hpp>
 #include <specwave/problems/edits/pieces.hpp>
 #include <specwave/problems/edits/tuning.hpp>
 #include <specwave/problems/edits/word_band.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
+#include <cstdint>
+#include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -23,6 +26,27 @@ std::span<const Index> offsets_of(const Strings& strings) {
 
 Task longest_of(const PairList& pairs) {
   return Task::of(pairs.mode, 0, pairs.queries.longest(), 0, pairs.targets.longest(), pairs.most);
+}
+
+struct Timed {
+  float nanoseconds;
+  int number;
+};
+
+/// The lanes of a group then finish together. It sorts by counting, and so only to within a few percent.
+void put_longest_first(Buffer<Timed>& tasks) {
+  const auto [shortest, longest] = std::ranges::minmax(tasks, {}, &Timed::nanoseconds);
+  if (longest.nanoseconds <= tuned::most_unsorted_spread * shortest.nanoseconds) return;
+  const auto rank = [](const Timed& task) {
+    return std::bit_cast<std::uint32_t>(task.nanoseconds) >> (std::numeric_limits<float>::digits - tuned::sorted_bits);
+  };
+  const auto class_of = [&, highest = rank(longest)](const Timed& task) -> std::size_t { return highest - rank(task); };
+  std::vector<std::size_t> places(class_of(shortest) + 1);
+  for (const Timed& task : tasks) ++places[class_of(task)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  Buffer<Timed> sorted(tasks.size());
+  for (const Timed& task : tasks) sorted[places[class_of(task)]++] = task;
+  tasks = std::move(sorted);
 }
 
 /// The report's rows are those of a wavefront's tiles.
@@ -164,7 +188,12 @@ LastRows Solver::last_rows(std::span<Task> tasks, Mode mode) {
 
 Buffer<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want want, std::span<Deltas> kept) {
   if (tasks.empty()) return {};
-  Buffer<Timed> order = order_of(kernels, tasks, [&](const Task& task) { return lane_nanoseconds(task, mode); });
+  const ItemCost planning{tuned::planning_nanoseconds};
+  Buffer<Timed> order(tasks.size());
+  kernels.on_host(tasks.size(), planning, [&](std::size_t i, std::byte* /*scratch*/) {
+    order[i] = {static_cast<float>(lane_nanoseconds(tasks[i], mode)), static_cast<int>(i)};
+  });
+  put_longest_first(order);
   double rest = 0;
   for (const Timed& task : order) rest += task.nanoseconds;
 
@@ -176,7 +205,9 @@ Buffer<Outcome> Solver::run(std::span<const Task> tasks, Mode mode, Want want, s
   in_lanes = std::stable_partition(order.begin(), in_lanes,
                                    [&](const auto& entry) { return suits_wavefront(kernels, task_of(entry), mode); });
 
-  const Buffer<Task> sorted = in_order(kernels, tasks, order);
+  Buffer<Task> sorted(tasks.size());
+  kernels.on_host(tasks.size(), planning,
+                  [&](std::size_t i, std::byte* /*scratch*/) { sorted[i] = task_of(order[i]); });
   Buffer<Outcome> found(tasks.size());
   const auto long_count = static_cast<std::size_t>(in_lanes - order.begin());
   run_in_lanes(std::span(sorted).subspan(long_count), mode, want, std::span(found).subspan(long_count), kept);

@@ -49,6 +49,8 @@ constexpr int band_growth = 8;
 constexpr int band_parts(int threads) { return threads <= 4 ? 16 : 4; }
 constexpr int least_parted_band = 2048;
 constexpr int least_part_rows = 1024;
+/// A very long pair gets more parts, since its band then narrows by much within each.
+constexpr int most_part_rows(int threads) { return 16'384 * threads; }
 
 /// Edits that are still owed narrow a band further if it is this wide, and the rows are so many times more. Denser
 /// edits share their runs of letters, and the bound is then no better than the band's own.
@@ -91,9 +93,6 @@ constexpr Index infix_limit_growth = 4;
 /// time.
 constexpr float most_unsorted_spread = 1.25F;
 constexpr int sorted_bits = 6;
-
-/// A warp takes as long as its longest path. Sorting them pays if one would take a core so long.
-constexpr double least_sorted_tracing_nanoseconds = 1000;
 
 /// Following diagonals takes 1.5 ns for each edit squared. That beats the lanes, and packing the letters for them, up
 /// to this many times the root of the lengths. It looks at its pace after every few edits.
