@@ -6,7 +6,7 @@ option(SPECWAVE_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVE
 option(SPECWAVE_COMMAND "Build the specwave command" ${PROJECT_IS_TOP_LEVEL})
 option(SPECWAVE_INSTALL "Add the rules that install and package specwave" ${PROJECT_IS_TOP_LEVEL})
 option(SPECWAVE_BENCHMARKS "Build the benchmarks" OFF)
-option(SPECWAVE_QUICK_CHECKS "For CI: build the benchmarks only to check them, and few of the GPU's tests" OFF)
+option(SPECWAVE_QUICK_CHECKS "For CI: build the benchmarks and examples only to check them, and few of the GPU's tests" OFF)
 option(SPECWAVE_WERROR "Treat warnings in specwave's own targets as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -9,7 +9,7 @@ set(loop_output "^0 5.37481\n.*\n5.37481 245 0.946721 2 [0-9]+\n0\n-0.110467\n$"
 set(columns_output "^0.711366\n.*\n0.711366\n4\n0.695844\n$")
 foreach(example loop columns)
   expect_output(${example} example_${example} "${${example}_output}")
-  if(SPECWAVE_CUDA)  # then nvcc has compiled that one
+  if(SPECWAVE_CUDA AND NOT SPECWAVE_QUICK_CHECKS)  # then nvcc has compiled that one
     add_executable(example_${example}_host ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
     target_link_libraries(example_${example}_host PRIVATE specwave::specwave)
     expect_output(${example}_host example_${example}_host "${${example}_output}")
@@ -25,7 +25,7 @@ endif()
 # Each classic loop prints its answer after the back end's name.
 function(expect_classic name answer)
   expect_output(${name} classic_${name} "Cpu: ${answer}" ${ARGN})
-  if(SPECWAVE_CUDA)
+  if(SPECWAVE_CUDA AND NOT SPECWAVE_QUICK_CHECKS)
     expect_output(${name}_on_gpu with_gpu "Cuda: ${answer}" $<TARGET_FILE:classic_${name}> ${ARGN})
   endif()
 endfunction()
