@@ -13,7 +13,7 @@ namespace specwave {
 
 namespace detail::gpu {
 class Gpu;
-}
+}  // namespace detail::gpu
 
 /// Speculates on the device that is current when it is made. From call to call it keeps its scratch memory, and how
 /// soon each step forgot. It serves one call at a time. Solve with it from a file that nvcc compiles.

@@ -18,8 +18,10 @@ namespace specwave::detail::gpu {
 /// How a job is called; see engine/for_each.hpp.
 enum class Takes { items, groups, teams };
 
-template <Takes kTakes>
-constexpr Index threads_per_worker = kTakes == Takes::teams ? Team::threads : 1;
+template <Takes>
+constexpr Index threads_per_worker = 1;
+template <>
+inline constexpr Index threads_per_worker<Takes::teams> = Team::threads;
 
 template <class Job, Takes kTakes>
 struct TakeItems {
