@@ -28,7 +28,8 @@ target_compile_definitions(interface_tests PRIVATE SPECWAVE_QUICK_COMPILE)
 set_source_files_properties(arguments_test.cpp views_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(SPECWAVE_QUICK_CHECKS)  # other tests take the same kernels through each instruction set
-  set_source_files_properties(affine_test.cpp sequences_test.cpp PROPERTIES COMPILE_OPTIONS "-O1;-DSPECWAVE_QUICK_COMPILE")
+  set_source_files_properties(affine_test.cpp parts_test.cpp sequences_test.cpp
+    PROPERTIES COMPILE_OPTIONS "-O1;-DSPECWAVE_QUICK_COMPILE")
 endif()
 
 specwave_tests(debug_checks_tests debug_checks_test.cpp)
